@@ -1,0 +1,1 @@
+"""dwelt's firmware. It runs on MicroPython, and unchanged on the host."""
