@@ -1,0 +1,30 @@
+"""Names of sensors, values and activities, as people type them."""
+
+import difflib
+import unicodedata
+from collections.abc import Iterable
+
+
+def key(name: str) -> str:
+    """What two spellings of one name share: case, runs of spaces and the coding of accents do not count."""
+    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the near miss, with a space before it, or nothing."""
+    close = difflib.get_close_matches(name, list(known), 1)
+    return f" Did you mean {close[0]}?" if close else ""
+
+
+def printable(text: str) -> str:
+    """`text` without the control characters that a terminal would obey."""
+    return "".join(" " if unicodedata.category(character) == "Cc" else character for character in text)
+
+
+def cell(name: str) -> str:
+    """`name` as a CSV cell that a spreadsheet will show and not run. `from_cell` undoes it."""
+    return f"'{name}" if name.startswith(tuple("=+-@")) else name
+
+
+def from_cell(text: str) -> str:
+    return text[1:] if text.startswith(("'=", "'+", "'-", "'@")) else text
