@@ -1,0 +1,21 @@
+"""Build every part of the rig that is not in the cache yet. The exit status is 1 if one cannot be had."""
+
+import sys
+
+from rig import Unavailable, micropython32, pico, toolchain, xtensa
+
+
+def main() -> int:
+    reasons = set()
+    for part in micropython32.command, toolchain.gcc, pico.command, xtensa.assembler, xtensa.qemu:
+        try:
+            part()
+        except Unavailable as error:
+            reasons.add(str(error))
+    for reason in sorted(reasons):
+        print(f"rig: {reason}", file=sys.stderr)
+    return 1 if reasons else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

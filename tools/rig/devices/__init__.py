@@ -1,0 +1,1 @@
+"""Models of I²C chips and their bus, for CPython, MicroPython and the emulated Pico alike."""
