@@ -1,0 +1,54 @@
+"""Hidden Markov models of the first and second order."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from dwelt.markov.arrays import Floats
+from dwelt.markov.checks import probabilities
+from dwelt.markov.model import Model, read_only
+from dwelt.markov.parameters import Parameters
+
+
+class HMM(Model):
+    """A model from probabilities: `start[state]`, `transitions[state, next]`, `emissions[state, symbol]`."""
+
+    order = 1
+
+    def __init__(self, start: ArrayLike, transitions: ArrayLike, emissions: ArrayLike) -> None:
+        first = probabilities(start, "start", (None,))
+        moves = probabilities(transitions, "transitions", (len(first), len(first)))
+        super().__init__(Parameters(first, moves, probabilities(emissions, "emissions", (len(first), None))))
+
+    @property
+    def transitions(self) -> Floats:
+        """P(next | state) as [state, next]."""
+        return read_only(self._parameters.moves)
+
+
+class HMM2(Model):
+    """A model whose next state depends on the last two: `transitions[previous, state, next]`.
+
+    The second step has only one before it, and follows `first_transitions[state, next]`.
+    """
+
+    order = 2
+
+    def __init__(
+        self, start: ArrayLike, first_transitions: ArrayLike, transitions: ArrayLike, emissions: ArrayLike
+    ) -> None:
+        first = probabilities(start, "start", (None,))
+        states = len(first)
+        second = probabilities(first_transitions, "first_transitions", (states, states))
+        later = probabilities(transitions, "transitions", (states, states, states))
+        moves = np.concatenate([second, later.reshape(-1, states)])
+        super().__init__(Parameters(first, moves, probabilities(emissions, "emissions", (states, None))))
+
+    @property
+    def first_transitions(self) -> Floats:
+        """P(second state | first state) as [first, second]."""
+        return read_only(self._parameters.moves[: self.states])
+
+    @property
+    def transitions(self) -> Floats:
+        """P(next | previous, state) as [previous, state, next]."""
+        return read_only(self._parameters.moves[self.states :].reshape(-1, self.states, self.states))

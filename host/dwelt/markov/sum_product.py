@@ -1,0 +1,126 @@
+"""The forward and backward passes."""
+
+# dwelt.jit recompiles when a file that names it changes.
+
+import math
+
+import numpy as np
+
+from dwelt.markov.arrays import Floats, Ints, Marks
+from dwelt.markov.graph import Links
+from dwelt.markov.kernel import BEGINS, CONTINUES, RESTARTS, inlined, kernel
+from dwelt.markov.vectors import gather, weigh
+from dwelt.markov.wide import LN2, TRUSTED, join, multiply, plain, split
+
+
+@kernel
+def forward(
+    arriving: Links,
+    shift: float,
+    start: Floats,
+    start_shift: float,
+    weights: Floats,
+    shifts: Floats,
+    rows: Ints,
+    marks: Marks,
+    beliefs: Floats,
+    first: int,
+    stop: int,
+    prior: Floats,
+) -> float:
+    """Filter steps `first` to `stop` into `beliefs`, as wide numbers, and return their log-likelihood.
+
+    The belief before step 0 is `beliefs[-1]`, and a `beliefs` of one row keeps only the newest.
+    Steps that no path reaches are marked `RESTARTS`. `prior` is scratch space.
+    """
+    last = len(beliefs) - 1
+    shifted, product, exponents = 0.0, 1.0, 0.0
+    for step in range(first, stop):
+        if marks[step] == BEGINS:
+            shifted += start_shift
+            for state in range(len(prior)):
+                prior[state] = start[state]
+        else:
+            shifted += shift
+            gather(arriving, beliefs[min(step - 1, last)], prior)
+        shifted += shifts[rows[step]]
+        while True:
+            total, top = weigh(prior, weights[rows[step]], beliefs[min(step, last)])
+            if total > 0.0:
+                break
+            shifted = -np.inf
+            marks[step] = RESTARTS
+            prior[:] = 1.0
+        product *= total
+        exponents += top
+        if not 2.0**-512 < product < 2.0**512:
+            whole = 512.0 if product > 1.0 else -512.0
+            product *= 2.0**-512 if product > 1.0 else 2.0**512
+            exponents += whole
+    return shifted + (math.log(product) + exponents * LN2)
+
+
+@kernel
+def backward(
+    leaving: Links,
+    weights: Floats,
+    rows: Ints,
+    marks: Marks,
+    beliefs: Floats,
+    continued: bool,
+    work: Floats,
+    row_counts: Floats,
+    edge_counts: Floats,
+    pair_sums: Floats,
+) -> None:
+    """Turn the `beliefs` that `forward` left into posteriors, as ordinary numbers.
+
+    `work` has three rows. The first carries a message to earlier steps: it is read if these steps are
+    `continued` by later ones, and always written. Unless `row_counts` is empty, expected counts are added to
+    it and to `edge_counts`, in the order of `leaving`; `pair_sums` is then zeros shaped like its matrix.
+    """
+    message, future, posterior = work[0], work[1], work[2]
+    counting = len(row_counts) > 0
+    for step in range(len(rows) - 1, -1, -1):
+        belief = beliefs[step]
+        if continued:
+            gather(leaving, message, future)
+        else:
+            future[:] = 1.0
+        total, top = weigh(future, belief, posterior)
+        if counting and continued:
+            _count_edges(leaving, belief, message, total, top, edge_counts, pair_sums)
+        weigh(future, weights[rows[step]], message)
+        for state in range(len(belief)):
+            belief[state] = plain(posterior[state])
+        if counting:
+            counts = row_counts[rows[step]]
+            for state in range(len(belief)):
+                counts[state] += belief[state]
+        continued = marks[step] == CONTINUES
+    for state in range(len(pair_sums)):
+        for edge in range(leaving.offsets[state], leaving.offsets[state + 1]):
+            edge_counts[edge] += pair_sums[state, leaving.others[edge]] * plain(leaving.weights[edge])
+
+
+@inlined
+def _count_edges(
+    leaving: Links, belief: Floats, message: Floats, total: float, top: float, counts: Floats, pairs: Floats
+) -> None:
+    offsets, others, weights, _ = leaving
+    scale = 1.0 / total
+    for state in range(len(belief)):
+        if top != 0.0 or total < TRUSTED:  # Past and future disagree so much that plain numbers miss it.
+            share, share_exponent = split(belief[state])
+            for edge in range(offsets[state], offsets[state + 1]):
+                mantissa, exponent = multiply(weights[edge], message[others[edge]])
+                counts[edge] += plain(join(share * scale * mantissa, share_exponent + exponent - top))
+        elif belief[state] > 0.0:
+            share = belief[state] * scale
+            if len(pairs):
+                sums = pairs[state]
+                for other in range(len(message)):
+                    sums[other] += share * plain(message[other])
+            else:
+                for edge in range(offsets[state], offsets[state + 1]):
+                    counts[edge] += share * plain(weights[edge]) * plain(message[others[edge]])

@@ -1,0 +1,90 @@
+"""Numbers that cannot underflow, each in one float64.
+
+Rescaling a belief at each step is not enough: in a left-to-right model an early state soon falls 1e-308
+behind the rest, and later evidence may still prove it right. Logarithms would be safe but slow. So a *wide*
+number is stored as itself if it is zero or at least 2**-300. A smaller one, (1 + f) * 2**e, is stored as the
+negative number e + f, which is as precise as a logarithm and unpacks without `exp`.
+
+Kernels first compute with the plain numbers alone. A result of at least `TRUSTED` cannot have been changed
+by what they left out, and any other is worked out again with `split`, `add` and `join`.
+"""
+
+# dwelt.jit recompiles when a file that names it changes.
+
+import math
+
+import numpy as np
+
+from dwelt.markov.kernel import inlined
+
+TRUSTED = 2.0**-230
+LN2 = math.log(2)
+_LEAST_PLAIN_EXPONENT = -300.0
+_BIAS = 1023
+_FRACTION_BITS = 52
+
+
+@inlined
+def plain(number: float) -> float:
+    """Return a wide number as an ordinary one, or zero if it is too small."""
+    return number if number > 0.0 else 0.0
+
+
+@inlined
+def from_log(log: float) -> float:
+    """Return exp(`log`) as a wide number."""
+    if log >= _LEAST_PLAIN_EXPONENT * LN2:
+        return math.exp(log)
+    if log < -1e300:
+        return 0.0
+    exponent = np.floor(log / LN2)
+    return float(exponent + math.expm1((log / LN2 - exponent) * LN2))
+
+
+@inlined
+def split(number: float) -> tuple[float, float]:
+    """Return (m, e) such that the wide number is m * 2**e. Three such m multiply without underflow."""
+    if number >= 0.0:
+        return number, 0.0
+    exponent = np.floor(number)
+    return number - exponent + 1.0, exponent
+
+
+@inlined
+def multiply(left: float, right: float) -> tuple[float, float]:
+    """Return the product of two wide numbers, split."""
+    left, left_exponent = split(left)
+    right, right_exponent = split(right)
+    return left * right, left_exponent + right_exponent
+
+
+@inlined
+def power_of_two(exponent: float) -> float:
+    """Return 2**`exponent` for a whole exponent, or zero if that would underflow."""
+    biased = np.int64(max(exponent + _BIAS, 0.0))
+    return float(np.int64(biased << _FRACTION_BITS).view(np.float64))
+
+
+@inlined
+def add(total: float, top: float, mantissa: float, exponent: float) -> tuple[float, float]:
+    """Return the sum of two split numbers, split."""
+    if mantissa == 0.0:
+        return total, top
+    if total == 0.0:
+        return mantissa, exponent
+    if exponent > top:
+        return total * power_of_two(top - exponent) + mantissa, exponent
+    return total + mantissa * power_of_two(exponent - top), top
+
+
+@inlined
+def join(mantissa: float, exponent: float) -> float:
+    """Return `mantissa` * 2**`exponent` as a wide number."""
+    if mantissa == 0.0:
+        return 0.0
+    bits = np.float64(mantissa).view(np.int64)
+    exponent += float((bits >> _FRACTION_BITS) - _BIAS)
+    fraction = float(bits & ((1 << _FRACTION_BITS) - 1)) * 2.0**-_FRACTION_BITS
+    if exponent < _LEAST_PLAIN_EXPONENT:
+        return exponent + fraction
+    return (1.0 + fraction) * power_of_two(exponent)
