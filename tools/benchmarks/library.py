@@ -24,7 +24,7 @@ SHAPES = ("dense", "ring", "left-to-right")
 # (states, steps). Past 16 states, a million steps would take hmmlearn minutes.
 SIZES = (
     *((4, steps) for steps in (100, 10_000, 1_000_000)),
-    *((16, steps) for steps in (100, 10_000, 200_000)),
+    *((16, steps) for steps in (100, 10_000, 1_000_000)),
     *((64, steps) for steps in (100, 10_000)),
     *((256, steps) for steps in (100, 1_000)),
 )

@@ -13,9 +13,9 @@ from dwelt.markov.kernel import inlined, kernel
 from dwelt.markov.table import Table, likelihood_table
 from dwelt.markov.wide import from_log, plain
 
-# A matrix beats lists of edges from this many states, if it has at most this many cells for each edge.
-_MATRIX_STATES = 8
-_MATRIX_CELLS_PER_EDGE = 6
+# What it costs to visit one listed edge, and to enter a matrix's loops, in cells of a matrix.
+_EDGE_COST = 6
+_MATRIX_OVERHEAD = 192
 
 
 class Links(NamedTuple):
@@ -34,13 +34,13 @@ class Graph(NamedTuple):
     shift: float
     arriving: Links  # Wide numbers, at most 1: exp(log-weight - shift).
     leaving: Links
-    arriving_logs: Links
+    arriving_logs: Links  # Its matrix is transposed: [source, target].
     numbers: Ints  # Where each edge of `leaving` stood among the caller's weights, flattened.
     shape: tuple[int, ...]  # Of the caller's weights.
 
     @property
     def states(self) -> int:
-        return self.start.logs.shape[1]  # type: ignore[no-any-return]
+        return int(self.start.logs.shape[1])
 
 
 def dense_graph(log_start: ArrayLike, log_weights: ArrayLike) -> Graph:
@@ -69,9 +69,9 @@ def sparse_graph(
 
     edges = int(np.count_nonzero(logs > -np.inf))
     shift = float(np.ceil(top)) if edges else 0.0
-    side = states if states >= _MATRIX_STATES and states**2 <= edges * _MATRIX_CELLS_PER_EDGE else 0
+    side = states if states**2 + _MATRIX_OVERHEAD <= edges * _EDGE_COST else 0
     arriving, leaving = _empty_links(states, edges, side), _empty_links(states, edges, side)
-    arriving_logs = Links(arriving.offsets, arriving.others, np.empty(edges), np.full((side, side), -np.inf))
+    arriving_logs = Links(arriving.offsets, arriving.others, np.empty(edges), _matrix(side, -np.inf))
     numbers = np.empty(edges, np.int64)
     _fill(tails.ravel(), heads.ravel(), logs.ravel(), shift, arriving, leaving, arriving_logs, numbers)
     return Graph(start, shift, arriving, leaving, arriving_logs, numbers, logs.shape)
@@ -79,7 +79,15 @@ def sparse_graph(
 
 def _empty_links(states: int, edges: int, side: int) -> Links:
     offsets = np.zeros(states + 2, np.uint64)
-    return Links(offsets, np.empty(edges, np.uint32), np.empty(edges), np.zeros((side, side)))
+    return Links(offsets, np.empty(edges, np.uint32), np.empty(edges), _matrix(side, 0.0))
+
+
+def _matrix(side: int, value: float) -> Floats:
+    """Return a full matrix that starts on a cache line, so that no vector load straddles two."""
+    if not side:
+        return np.empty((0, 0))
+    cells = np.full(side * side + 8, value)
+    return cells[-cells.ctypes.data % 64 // 8 :][: side * side].reshape(side, side)
 
 
 @kernel
@@ -108,7 +116,7 @@ def _fill(
             numbers[_append(leaving, source, target, weight)] = number
             arriving_logs.weights[_append(arriving, target, source, weight)] = log
             if len(arriving.matrix):
-                arriving_logs.matrix[target, source] = max(arriving_logs.matrix[target, source], log)
+                arriving_logs.matrix[source, target] = max(arriving_logs.matrix[source, target], log)
 
 
 @inlined

@@ -6,7 +6,7 @@ import numpy as np
 
 from dwelt.markov.arrays import Floats, Ints, Marks
 from dwelt.markov.graph import Links
-from dwelt.markov.kernel import BEGINS, CONTINUES, RESTARTS, inlined, kernel, vectorised
+from dwelt.markov.kernel import BEGINS, CONTINUES, RESTARTS, inlined, kernel
 
 
 @kernel
@@ -30,22 +30,20 @@ def best_scores(
     possible = True
     for step in range(first, stop):
         before, now, row = scores[step - 1], scores[step], logs[rows[step]]
+        reached = False
         if marks[step] == BEGINS:
             possible &= start_shift > -np.inf
-            for state in range(len(now)):
-                now[state] = start[state]
+            reached = _add_row(start, row, now)
         elif len(matrix):
             _matrix_maxima(matrix, before, now)
+            reached = _add_row(now, row, now)
         else:
             for state in range(len(now)):
                 best = -np.inf
                 for edge in range(offsets[state], offsets[state + 1]):
                     best = _larger(best, before[others[edge]] + weights[edge])
-                now[state] = best
-        reached = False
-        for state in range(len(now)):
-            now[state] += row[state]
-            reached |= now[state] > -np.inf
+                now[state] = best + row[state]
+                reached |= now[state] > -np.inf
         if not reached:
             marks[step] = RESTARTS
             for state in range(len(now)):
@@ -78,20 +76,30 @@ def trace_back(arriving: Links, marks: Marks, scores: Floats, first: int, stop: 
 
 
 @inlined
+def _add_row(scores: Floats, row: Floats, out: Floats) -> bool:
+    """Add likelihoods to scores, and return whether any state is still possible."""
+    reached = False
+    for state in range(len(out)):
+        out[state] = scores[state] + row[state]
+        reached |= out[state] > -np.inf
+    return reached
+
+
+@inlined
 def _larger(left: float, right: float) -> float:
     return left if left > right else right
 
 
-@vectorised
+@inlined
 def _matrix_maxima(matrix: Floats, before: Floats, out: Floats) -> None:
+    """Visit four sources at a time. LLVM vectorises maxima across targets, but not along a row."""
     last = len(out) - 1
+    out[:] = -np.inf
     for a in range(0, len(out), 4):
         b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
         row_a, row_b, row_c, row_d = matrix[a], matrix[b], matrix[c], matrix[d]
-        best_a = best_b = best_c = best_d = -np.inf
-        for other in range(len(before)):
-            best_a = max(best_a, row_a[other] + before[other])
-            best_b = max(best_b, row_b[other] + before[other])
-            best_c = max(best_c, row_c[other] + before[other])
-            best_d = max(best_d, row_d[other] + before[other])
-        out[a], out[b], out[c], out[d] = best_a, best_b, best_c, best_d
+        from_a, from_b, from_c, from_d = before[a], before[b], before[c], before[d]
+        for state in range(len(out)):
+            left = _larger(row_a[state] + from_a, row_b[state] + from_b)
+            right = _larger(row_c[state] + from_c, row_d[state] + from_d)
+            out[state] = _larger(out[state], _larger(left, right))

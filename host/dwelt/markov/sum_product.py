@@ -9,8 +9,18 @@ import numpy as np
 from dwelt.markov.arrays import Floats, Ints, Marks
 from dwelt.markov.graph import Links
 from dwelt.markov.kernel import BEGINS, CONTINUES, RESTARTS, inlined, kernel
-from dwelt.markov.vectors import gather, weigh
-from dwelt.markov.wide import LN2, TRUSTED, join, multiply, plain, split
+from dwelt.markov.rescaled import run_rescaled
+from dwelt.markov.vectors import gather_plain, gather_rest, plain_dot, weigh
+from dwelt.markov.wide import LN2, accumulate, join, multiply, plain, split
+
+# A rescaled run shorter than this does not repay its setting up, so the next try waits.
+_SHORTEST_RUN = 4
+_PAUSE = 16
+
+# Smoothing hands each step's posterior mass back to the step before, so what it drops never grows. If past
+# and future overlap by this much, dropping all but plain numbers loses under 2**-240 of that mass.
+_OVERLAP = 2.0**-60
+_NEGLIGIBLE = 2.0**-300
 
 
 @kernel
@@ -26,23 +36,38 @@ def forward(
     beliefs: Floats,
     first: int,
     stop: int,
-    prior: Floats,
+    scratch: Floats,
 ) -> float:
     """Filter steps `first` to `stop` into `beliefs`, as wide numbers, and return their log-likelihood.
 
     The belief before step 0 is `beliefs[-1]`, and a `beliefs` of one row keeps only the newest.
-    Steps that no path reaches are marked `RESTARTS`. `prior` is scratch space.
+    Steps that no path reaches are marked `RESTARTS`. `scratch` holds a belief and `scratch_size` more.
     """
+    prior, spare = scratch[: len(start)], scratch[len(start) :]
     last = len(beliefs) - 1
-    shifted, product, exponents = 0.0, 1.0, 0.0
-    for step in range(first, stop):
+    shifted, product, exponent = 0.0, 1.0, 0.0
+    step = next_try = first
+    while step < stop:
         if marks[step] == BEGINS:
             shifted += start_shift
             for state in range(len(prior)):
                 prior[state] = start[state]
         else:
+            before = beliefs[min(step - 1, last)]
+            if not gather_plain(arriving, before, prior):
+                gather_rest(arriving, before, prior)
+                if next_try <= step < stop - _SHORTEST_RUN:
+                    end, run_shift, total, top = run_rescaled(
+                        arriving, prior, weights, shifts, rows, marks, beliefs, step, stop, spare
+                    )
+                    if end - step < _SHORTEST_RUN:
+                        next_try = end + _PAUSE
+                    if end > step:
+                        shifted += run_shift + shift * (end - step)
+                        product, exponent = accumulate(product, exponent + top, total)
+                        step = end
+                        continue
             shifted += shift
-            gather(arriving, beliefs[min(step - 1, last)], prior)
         shifted += shifts[rows[step]]
         while True:
             total, top = weigh(prior, weights[rows[step]], beliefs[min(step, last)])
@@ -51,13 +76,9 @@ def forward(
             shifted = -np.inf
             marks[step] = RESTARTS
             prior[:] = 1.0
-        product *= total
-        exponents += top
-        if not 2.0**-512 < product < 2.0**512:
-            whole = 512.0 if product > 1.0 else -512.0
-            product *= 2.0**-512 if product > 1.0 else 2.0**512
-            exponents += whole
-    return shifted + (math.log(product) + exponents * LN2)
+        product, exponent = accumulate(product, exponent + top, total)
+        step += 1
+    return shifted + (math.log(product) + exponent * LN2)
 
 
 @kernel
@@ -84,10 +105,19 @@ def backward(
     for step in range(len(rows) - 1, -1, -1):
         belief = beliefs[step]
         if continued:
-            gather(leaving, message, future)
+            gather_plain(leaving, message, future)
         else:
             future[:] = 1.0
-        total, top = weigh(future, belief, posterior)
+        total, top = plain_dot(future, belief)[0], 0.0
+        if total >= _OVERLAP:
+            scale = 1.0 / total
+            for state in range(len(belief)):
+                term = future[state] * plain(belief[state])
+                posterior[state] = term * scale
+                future[state] = future[state] if term >= _NEGLIGIBLE else 0.0
+        else:
+            gather_rest(leaving, message, future)
+            total, top = weigh(future, belief, posterior)
         if counting and continued:
             _count_edges(leaving, belief, message, total, top, edge_counts, pair_sums)
         weigh(future, weights[rows[step]], message)
@@ -110,7 +140,7 @@ def _count_edges(
     offsets, others, weights, _ = leaving
     scale = 1.0 / total
     for state in range(len(belief)):
-        if top != 0.0 or total < TRUSTED:  # Past and future disagree so much that plain numbers miss it.
+        if top != 0.0 or total < _OVERLAP:  # Past and future disagree so much that plain numbers miss it.
             share, share_exponent = split(belief[state])
             for edge in range(offsets[state], offsets[state + 1]):
                 mantissa, exponent = multiply(weights[edge], message[others[edge]])

@@ -6,6 +6,7 @@ from dwelt.markov.arrays import Floats, Ints
 from dwelt.markov.graph import Graph
 from dwelt.markov.kernel import BEGINS
 from dwelt.markov.max_product import best_scores, trace_back
+from dwelt.markov.rescaled import scratch_size
 from dwelt.markov.sum_product import backward, forward
 from dwelt.markov.table import Table
 
@@ -26,7 +27,7 @@ class Trellis:
         self.marks[:1] = BEGINS
         self.values = np.empty((len(rows) if history else 1, states))
         self.work = np.empty((3, states))
-        self._prior = self.work[1]
+        self._scratch = np.empty(states + scratch_size(graph.arriving, states))
         self._start_shift = float(graph.start.shifts[0])
         self._start, self._log_start = graph.start.weights[0], graph.start.logs[0]
 
@@ -34,7 +35,7 @@ class Trellis:
         """Fill these steps with wide beliefs, and return their log-likelihood."""
         graph, table = self.graph, self.table
         model = graph.arriving, graph.shift, self._start, self._start_shift, table.weights, table.shifts
-        return forward(*model, self.rows, self.marks, self.values, first, stop, self._prior)
+        return forward(*model, self.rows, self.marks, self.values, first, stop, self._scratch)
 
     def backward(
         self,

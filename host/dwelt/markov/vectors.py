@@ -9,22 +9,28 @@ from dwelt.markov.wide import TRUSTED, add, join, multiply, plain, split
 
 
 @inlined
-def gather(links: Links, vector: Floats, out: Floats) -> None:
-    """Set `out[state]` to the sum, over the state's links, of the weight times `vector[other]`."""
+def gather_plain(links: Links, vector: Floats, out: Floats) -> bool:
+    """Set `out[state]` to the sum, over the state's links, of the weight times `vector[other]`.
+
+    Only plain numbers count. Return whether every result is trusted.
+    """
     offsets, others, weights, matrix = links
     if len(matrix):
-        if _matrix_product(matrix, vector, out):
-            return
-    else:
-        trusted = True
-        for state in range(len(out)):
-            total = 0.0
-            for edge in range(offsets[state], offsets[state + 1]):
-                total += plain(weights[edge]) * plain(vector[others[edge]])
-            out[state] = total
-            trusted &= total >= TRUSTED
-        if trusted:
-            return
+        return _matrix_product(matrix, vector, out)
+    trusted = True
+    for state in range(len(out)):
+        total = 0.0
+        for edge in range(offsets[state], offsets[state + 1]):
+            total += plain(weights[edge]) * plain(vector[others[edge]])
+        out[state] = total
+        trusted &= total >= TRUSTED
+    return trusted
+
+
+@inlined
+def gather_rest(links: Links, vector: Floats, out: Floats) -> None:
+    """Work out again the results of `gather_plain` that are not trusted."""
+    offsets, others, weights, _ = links
     for state in range(len(out)):
         if out[state] < TRUSTED:
             total, top = 0.0, 0.0
@@ -35,17 +41,27 @@ def gather(links: Links, vector: Floats, out: Floats) -> None:
 
 
 @inlined
+def weigh_plain(left: Floats, right: Floats, out: Floats) -> float:
+    """Like `weigh`, if every product is trusted or truly zero. If not, do nothing and return zero."""
+    total, trusted = plain_dot(left, right)
+    if not trusted:
+        return 0.0
+    scale = 1.0 / total
+    for state in range(len(out)):
+        out[state] = left[state] * right[state] * scale
+    return total
+
+
+@inlined
 def weigh(left: Floats, right: Floats, out: Floats) -> tuple[float, float]:
     """Set `out` to `left * right` scaled to sum to 1, and return its former sum, split.
 
     If that is zero, `out` is left as it was.
     """
-    total, trusted = _plain_dot(left, right)
-    if trusted:
-        scale = 1.0 / total
-        for state in range(len(out)):
-            out[state] = left[state] * right[state] * scale
+    total = weigh_plain(left, right, out)
+    if total > 0.0:
         return total, 0.0
+    total, _ = plain_dot(left, right)
     top = 0.0
     if total < TRUSTED:
         total = 0.0
@@ -66,7 +82,7 @@ def weigh(left: Floats, right: Floats, out: Floats) -> tuple[float, float]:
 
 
 @vectorised
-def _plain_dot(left: Floats, right: Floats) -> tuple[float, bool]:
+def plain_dot(left: Floats, right: Floats) -> tuple[float, bool]:
     """Return the dot product of the plain numbers, and whether every term is trusted or truly zero."""
     total, doubts = 0.0, 0
     for state in range(len(left)):

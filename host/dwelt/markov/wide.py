@@ -19,7 +19,7 @@ from dwelt.markov.kernel import inlined
 
 TRUSTED = 2.0**-230
 LN2 = math.log(2)
-_LEAST_PLAIN_EXPONENT = -300.0
+LEAST_PLAIN_EXPONENT = -300.0
 _BIAS = 1023
 _FRACTION_BITS = 52
 
@@ -33,7 +33,7 @@ def plain(number: float) -> float:
 @inlined
 def from_log(log: float) -> float:
     """Return exp(`log`) as a wide number."""
-    if log >= _LEAST_PLAIN_EXPONENT * LN2:
+    if log >= LEAST_PLAIN_EXPONENT * LN2:
         return math.exp(log)
     if log < -1e300:
         return 0.0
@@ -78,13 +78,29 @@ def add(total: float, top: float, mantissa: float, exponent: float) -> tuple[flo
 
 
 @inlined
+def normalise(mantissa: float, exponent: float) -> tuple[float, float]:
+    """Return (f, e), with f from 0 to 1, such that a split number other than zero is (1 + f) * 2**e."""
+    bits = np.float64(mantissa).view(np.int64)
+    fraction = float(bits & ((1 << _FRACTION_BITS) - 1)) * 2.0**-_FRACTION_BITS
+    return fraction, exponent + float((bits >> _FRACTION_BITS) - _BIAS)
+
+
+@inlined
+def accumulate(product: float, exponent: float, factor: float) -> tuple[float, float]:
+    """Multiply a running product, which is split, by a plain number."""
+    product *= factor
+    if 2.0**-400 < product < 2.0**400:
+        return product, exponent
+    fraction, exponent = normalise(product, exponent)
+    return 1.0 + fraction, exponent
+
+
+@inlined
 def join(mantissa: float, exponent: float) -> float:
     """Return `mantissa` * 2**`exponent` as a wide number."""
     if mantissa == 0.0:
         return 0.0
-    bits = np.float64(mantissa).view(np.int64)
-    exponent += float((bits >> _FRACTION_BITS) - _BIAS)
-    fraction = float(bits & ((1 << _FRACTION_BITS) - 1)) * 2.0**-_FRACTION_BITS
-    if exponent < _LEAST_PLAIN_EXPONENT:
+    fraction, exponent = normalise(mantissa, exponent)
+    if exponent < LEAST_PLAIN_EXPONENT:
         return exponent + fraction
     return (1.0 + fraction) * power_of_two(exponent)
