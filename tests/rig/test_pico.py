@@ -1,3 +1,4 @@
+import json
 import socket
 import subprocess
 import sys
@@ -7,7 +8,7 @@ import pytest
 
 import rig
 from rig.devices.device import RegisterDevice
-from rig.pico import Pico, PicoError, command
+from rig.pico import Pico, PicoError, command, rp2040js
 
 I2C = "from machine import I2C, Pin\nbus = I2C(0, sda=Pin(4), scl=Pin(5), timeout=2000)\n"
 READ_ID = "try:\n print(bus.readfrom_mem(0x76, 0xD0, 2))\nexcept OSError as error:\n print(error.errno)"
@@ -84,6 +85,14 @@ def test_an_unaligned_access_is_counted(tmp_path):
     with Pico(tmp_path / "flash.img") as pico:
         pico.mpremote("exec", script)
         assert pico.stats()["unaligned"] == 1
+
+
+def test_the_quick_interpreter_agrees_with_rp2040js_on_every_opcode():
+    node = command()[0]
+    script = Path(__file__).with_name("compare_cores.mjs")
+    result = json.loads(subprocess.check_output([node, script, rp2040js()]))
+    assert result["different"] == []
+    assert result["taken"] > 150_000
 
 
 def test_the_emulator_dies_with_its_parent(tmp_path):

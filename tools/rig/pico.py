@@ -113,7 +113,7 @@ class Pico:
         self._call("cut_power", after)
 
     def fast(self, on: bool = True) -> None:
-        """Skip the board's sleeps. Otherwise emulated time never runs ahead of real time."""
+        """Skip the board's sleeps. Otherwise they take as long in real time."""
         self._call("fast", on)
 
     def stats(self) -> Stats:

@@ -8,7 +8,7 @@ ETIMEDOUT = 110
 
 
 class Bus:
-    """Time stands still until someone moves `now_us`."""
+    """Time stands still until someone moves `now_us`, except that a failed transfer takes 100 µs."""
 
     def __init__(self, *devices: Device, no_answer: int = EIO) -> None:
         self.now_us = 0
@@ -70,5 +70,6 @@ class Bus:
     def _begin(self, address: int, reading: bool) -> Device:
         device = self.select(address, reading)
         if self.stuck or device is None:
+            self.now_us += 100
             raise OSError(ETIMEDOUT if self.stuck else self._no_answer)
         return device

@@ -8,10 +8,17 @@ class Device:
         self.address = address
         self.now_us = 0
         self.frozen = False  # set this, and the chip still answers but measures nothing new
+        self.noisy = True  # clear this for exact readings, which in time look frozen
+        self._seed = 1
         self.reset()
 
     def reset(self) -> None:
         """Lose power for a moment."""
+
+    def noise(self, counts: int) -> int:
+        """Return a seeded number from `-counts` to `counts`."""
+        self._seed = self._seed * 75 % 65537
+        return self._seed % (2 * counts + 1) - counts if self.noisy else 0
 
     def plug_in(self, now_us: int) -> None:
         self.now_us = now_us

@@ -110,10 +110,10 @@ export class Board {
     else setImmediate(() => this.runSlice());
   }
 
-  /** Time lost while the chip was busy is not made up for, beyond a few milliseconds. */
+  /** Time won or lost while the chip was busy is forgotten, beyond a few milliseconds. */
   aheadOfTheWall() {
     const ahead = this.chip.clock.nanos / 1e6 - (performance.now() - this.wallAtBoot);
-    if (ahead < -5) this.wallAtBoot -= ahead + 5;
+    this.wallAtBoot -= ahead - Math.max(-5, Math.min(ahead, 1));
     return ahead > 0;
   }
 }
