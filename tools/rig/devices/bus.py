@@ -13,6 +13,7 @@ class Bus:
     def __init__(self, *devices: Device, no_answer: int = EIO) -> None:
         self.now_us = 0
         self.stuck = False  # every transfer times out
+        self.connected = True  # false while the pins are taken from the controller
         self.transfers = 0
         self._no_answer = no_answer
         self._devices: dict[int, Device] = {}
@@ -69,7 +70,7 @@ class Bus:
 
     def _begin(self, address: int, reading: bool) -> Device:
         device = self.select(address, reading)
-        if self.stuck or device is None:
+        if self.stuck or not self.connected or device is None:
             self.now_us += 100
             raise OSError(ETIMEDOUT if self.stuck else self._no_answer)
         return device

@@ -1,0 +1,42 @@
+"""ST LIS3DH."""
+
+from dwelt_firmware.drivers import BAD_DATA, MUST_VARY, WRONG_CHIP, expect, peek
+from dwelt_firmware.drivers._axes import convert, range_code
+from dwelt_firmware.native import const
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from dwelt_firmware.drivers import Bus, Chip, Options, Steps, Values
+
+ADDRESSES = (0x18, 0x19)
+CHANNELS = ("x", "y", "z")
+BINARY = False
+PERIOD_MS = 200
+OPTIONS = {"range_g": 2}
+NEEDS = ("_axes",)
+
+_WHO_AM_I = const(0x0F)
+_CTRL_REG1 = const(0x20)
+_OUT_X_L = const(0x28)
+_ONWARDS = const(0x80)  # added to a register's number, moves on after each byte
+_IDENTITY = const(0x33)
+_AT_100_HZ = const(0x57)
+
+
+def identify(bus: "Bus", address: int) -> bool:
+    return peek(bus, address, _WHO_AM_I) == bytes([_IDENTITY])
+
+
+def measure(chip: "Chip", options: "Options", values: "Values") -> "Steps":
+    code = range_code(options)
+    full_scale = 2048 * (1, 2, 4, 12)[code]  # 12 bits of so many milli-g each: the last is not 8
+    expect(chip.byte(_WHO_AM_I) == _IDENTITY, WRONG_CHIP)
+    # No filter or interrupts; whole samples at high resolution; no FIFO.
+    chip.send(bytes([_CTRL_REG1 | _ONWARDS, _AT_100_HZ, 0, 0, 0x88 | code << 4, 0]))
+    yield 80  # seven samples to settle, and one to read
+    data = bytearray(6)
+    while True:
+        chip.read(_OUT_X_L | _ONWARDS, data)
+        expect(chip.byte(_CTRL_REG1) == _AT_100_HZ, BAD_DATA)  # a brown-out powers it down
+        convert(data, 1, full_scale, values)
+        yield MUST_VARY
