@@ -8,6 +8,7 @@ import pytest
 
 import rig
 from rig.devices.device import RegisterDevice
+from rig.devices.lis3dh import LIS3DH
 from rig.pico import Pico, PicoError, command, rp2040js
 
 I2C = "from machine import I2C, Pin\nbus = I2C(0, sda=Pin(4), scl=Pin(5), timeout=2000)\n"
@@ -60,6 +61,19 @@ def test_a_device_model_is_on_the_bus_until_it_is_detached_or_jammed(pico):
     pico.hold_sda_low(False)
     pico.detach(device)
     assert pico.mpremote("exec", I2C + READ_ID) == "5"
+
+
+def test_a_fifo_fills_in_step_with_emulated_time(pico):
+    pico.attach(LIS3DH())
+    pico.fast(True)
+    script = """
+import time
+for register, value in (0x24, 0x40), (0x2E, 0x80), (0x20, 0x17):  # stream at 1 Hz
+    bus.writeto_mem(0x18, register, bytes([value]))
+time.sleep_ms(20_500)
+print(bus.readfrom_mem(0x18, 0x2F, 1)[0] & 0x1F)
+"""
+    assert pico.mpremote("exec", I2C + script) == "20"
 
 
 def test_a_stalled_host_leaves_the_board_no_room_to_write(pico):

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from rig import Unavailable
@@ -40,8 +41,9 @@ def require(*programs: str) -> None:
     print(f"rig: installing {' '.join(missing)}", file=sys.stderr, flush=True)
     sudo = ["sudo", "-n"] if os.geteuid() else []
     apt = [*sudo, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
-    try:
+    with suppress(Unavailable):  # one broken source need not matter
         run(*apt, "update")
+    try:
         run(*apt, "install", "--yes", "--no-install-recommends", *missing)
     except Unavailable as error:
         raise Unavailable(f"run `sudo apt-get install {' '.join(missing)}` ({error})") from error
