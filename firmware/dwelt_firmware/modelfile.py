@@ -7,6 +7,7 @@ import struct
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from array import array
     from typing import Any, BinaryIO
 
 MAGIC = b"DWLT"
@@ -70,6 +71,11 @@ class ModelFile:
         require(self.length(table) == len(target), table)
         self._file.seek(self._tables[table][0])
         self._file.readinto(target)  # type: ignore[attr-defined]
+
+    def read_words(self, table: str, words: "array[int]", at: int) -> None:
+        """Put a table of whole 32-bit words into `words`, from index `at`."""
+        self._file.seek(self._tables[table][0])
+        self._file.readinto(memoryview(words)[at : at + self.length(table) // 4])  # type: ignore[attr-defined]
 
     def read(self, table: str) -> bytearray:
         content = bytearray(self.length(table))

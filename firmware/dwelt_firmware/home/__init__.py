@@ -1,0 +1,1 @@
+"""Activities in a home, from sensors that change now and then."""

@@ -1,0 +1,104 @@
+"""Keep the emission costs: the sum, over all terms, of the table row that each term's two features choose.
+
+Few features change in a step, so the sums are kept and only the differences applied. A row holds
+one byte for each lane (an activity, as a rule), and the sums are worked on two lanes at a time.
+"""
+
+from ..memory import Plan, halves, whole
+from ..modelfile import ModelFile, require
+from ..native import const, micropython, ptr8, ptr16, ptr32, uint
+from .features import Features
+
+MAX_LANES = const(1024)
+
+_CHANGED = const(0)
+_FEATURES = const(1)
+_USERS = const(2)  # for each word of features, where its list of terms starts; a list ends with 0
+_INDEX = const(3)
+_ROWS = const(4)
+_WIDTH = const(5)  # bytes in a row
+_SUMS = const(6)
+
+# A term.
+_FIRST = const(0)
+_SECOND = const(1)
+_STRIDE = const(2)
+_START = const(3)
+_ROW = const(4)  # the row that is now in the sums
+_TERM = const(5)
+
+
+def slot(lane: int) -> int:
+    """Where a lane's 16-bit sum lies. Masking a word of bytes takes the even lanes, then the odd ones."""
+    return lane & ~3 | (lane & 1) << 1 | (lane & 2) >> 1
+
+
+class Emissions:
+    """Lays out a model's tables. The sums are right once `update` has seen every word as changed."""
+
+    def __init__(self, plan: Plan, model: ModelFile, features: Features) -> None:
+        bias = halves(model, "bias", 4)
+        self.lanes = whole(len(bias), 4, MAX_LANES, "number of lanes")
+        rows = model.length("rows") // self.lanes
+        index = halves(model, "index", 2)
+        require(rows and index and max(index) < rows, "index")
+        pairs = halves(model, "terms", 2)
+        require(pairs and max(pairs) < len(features.sizes), "terms")
+        users: list[list[int]] = [[] for _ in range(features.count)]
+        start = 0
+        for i in range(0, len(pairs), 2):
+            first, second = pairs[i], pairs[i + 1]
+            stride = features.sizes[second]
+            term = plan.put([first, second, stride, start, 0])  # row 0 is all zeros
+            start += features.sizes[first] * stride
+            users[first >> 2].append(term)
+            if second >> 2 != first >> 2 and stride > 1:
+                users[second >> 2].append(term)
+        require(start <= len(index), "index")
+        self.sums = plan.reserve(self.lanes // 2)
+        plan.put([_pair(bias[slot(i)], bias[slot(i + 1)]) for i in range(0, self.lanes, 2)], self.sums)
+        lists = plan.put([plan.put(terms + [0]) for terms in users])
+        tables = [plan.load(model, "index"), plan.load(model, "rows")]
+        self.at = plan.put([features.changed, features.words, lists] + tables + [self.lanes, self.sums])
+
+
+def _pair(low: int, high: int) -> int:
+    return low | whole(high, 0, 0x3FFF, "bias") << 16
+
+
+@micropython.viper
+def update(memory: object, at: int) -> int:
+    """Bring the sums up to date with the words that changed. Returns whether any row did."""
+    m = ptr32(memory)
+    base = uint(m)
+    h = ptr32(base + uint(at << 2))
+    features = ptr8(base + uint(h[_FEATURES] << 2))
+    index = ptr16(base + uint(h[_INDEX] << 2))
+    rows = base + uint(h[_ROWS] << 2)
+    width = h[_WIDTH]
+    moved = 0
+    i = m[h[_CHANGED]]
+    while i:
+        user = m[h[_USERS] + m[h[_CHANGED] + i]]
+        i -= 1
+        while m[user]:
+            term = ptr32(base + uint(m[user] << 2))
+            user += 1
+            row = index[term[_START] + features[term[_FIRST]] * term[_STRIDE] + features[term[_SECOND]]]
+            if row == term[_ROW]:
+                continue
+            new = rows + uint(row * width)
+            old = rows + uint(term[_ROW] * width)
+            term[_ROW] = row
+            moved = 1
+            sums = ptr32(base + uint(h[_SUMS] << 2))
+            end = new + uint(width)
+            while new != end:
+                come = ptr32(new)[0]
+                go = ptr32(old)[0]
+                sums[0] = sums[0] + (come & 0xFF00FF) - (go & 0xFF00FF)
+                sums[1] = sums[1] + (come >> 8 & 0xFF00FF) - (go >> 8 & 0xFF00FF)
+                sums = ptr32(uint(sums) + uint(8))
+                new += uint(4)
+                old += uint(4)
+    return moved

@@ -1,0 +1,89 @@
+"""Run a model of a home: `Live` on the board's own sensors, or `Replay` on a recording."""
+
+from array import array
+
+from ..modelfile import ModelFile
+from ..native import const
+from .engine import END_STEPS
+from .features import MAX_VALUE, MISSING, OFFSET_BITS, TIME_OF_DAY
+from .tracker import Tracker
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from ..app import App
+
+    Message = dict[str, Any]
+
+_FIRST_STEP_MS = const(200)  # long enough to read the pins, so that there is an answer at once
+_REPEAT_MS = const(30000)  # an answer that stands is said again this often, or at each longer step
+
+
+class Live:
+    """Cuts time into steps that are aligned to the clock, if there is one."""
+
+    def __init__(self, model: ModelFile, app: "App") -> None:
+        self._app = app
+        self._tracker = Tracker(model, self._send)
+        self._step_ms = self._tracker.engine.step_ms
+        self._left = min(self._step_ms, _FIRST_STEP_MS)
+        self._silent_ms = 0
+        self._tape = array("i", [0, 0])
+        self._inputs = app.state["inputs"]
+        self.clock_changed()
+
+    def read(self, sensor: int, value: "int | None") -> None:
+        """Take a reading from the board's sensor number `sensor`."""
+        if self._inputs[sensor]:
+            number, times, parts = self._inputs[sensor]
+            if value is not None:
+                value = max(-MAX_VALUE, min((value * times + parts // 2) // parts, MAX_VALUE))
+            self._play(
+                number << OFFSET_BITS | self._step_ms - self._left, MISSING if value is None else value
+            )
+
+    def clock_changed(self) -> None:
+        now = self._app.clock.time_of_day()
+        if now is not None:
+            self._left = self._step_ms - now % self._step_ms
+            self._play(TIME_OF_DAY << OFFSET_BITS, now - now % self._step_ms)
+
+    def poll(self, elapsed: int) -> int:
+        """Let `elapsed` ms pass. Returns the ms until there is more to do."""
+        self._left -= elapsed
+        while self._left <= 0:
+            self._left += self._step_ms
+            self._silent_ms += self._step_ms
+            self._play(END_STEPS, 1)
+            if self._silent_ms >= _REPEAT_MS:
+                for resident in range(len(self._tracker.engine.decoders)):
+                    self._send(self._tracker.message(resident))
+        return self._left
+
+    def status(self) -> "Message":
+        return {"step_ms": self._step_ms, "lag_steps": self._tracker.engine.lag}
+
+    def _play(self, head: int, value: int) -> None:
+        self._tape[0] = head
+        self._tape[1] = value
+        self._tracker.play(self._tape, 2)
+
+    def _send(self, message: "Message") -> None:
+        self._silent_ms = 0
+        self._app.announce(message, (self._tracker.engine.lag + 1) * self._step_ms)
+
+
+class Replay:
+    """Plays a tape that arrives in pieces, each a whole number of entries."""
+
+    def __init__(self, model: ModelFile, options: "Message", send: "Callable[[Message], None]") -> None:
+        self._send = send
+        self._tracker = Tracker(model, send, options.get("lag"))
+
+    def feed(self, tape: bytearray) -> None:
+        self._tracker.play(tape, len(tape) // 8 * 2)
+
+    def finish(self) -> None:
+        self._send({"type": "end", "steps": self._tracker.steps, "unsettled": self._tracker.unsettled()})
