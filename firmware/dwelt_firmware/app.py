@@ -1,0 +1,171 @@
+"""The firmware's loop: sensors in, activities out. `poll` never blocks, so your own code can call it."""
+
+import gc
+import json
+
+from .clock import Clock
+from .console import Console
+from .log import Log
+from .modelfile import ModelError, ModelFile
+from .native import const
+from .pins import Switches, Voltage
+from .requests import Requests
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from .board import Board
+
+    Message = dict[str, Any]
+    Callback = Callable[[Message], object]
+
+_TICKS = const(0x3FFFFFFF)  # ticks wrap here, every 12 days
+_LONGEST_WAIT_MS = const(1000)
+_CHORES_MS = const(1000)
+
+
+class App:
+    """`on_activity` gets the message each time an activity begins, and `on_alert` each alert's."""
+
+    def __init__(
+        self, board: "Board", on_activity: "Callback | None" = None, on_alert: "Callback | None" = None
+    ) -> None:
+        self.board, self._on_activity, self._on_alert = board, on_activity, on_alert
+        with open(board.folder + "/state.json") as file:
+            self.state: dict[str, Any] = json.load(file)
+        self.state.pop("previous", None)
+        wiring = self.state["wiring"]
+        self.sensors: list[dict[str, Any]] = self.state["sensors"]
+        self.values: list[int | None] = [None] * len(self.sensors)
+        self.health: dict[str, str] = {}
+        self.answers: dict[str, tuple[Message, int]] = {}  # for each resident, and the uptime it began at
+        self.problem: str | None = None
+        self.watching = False  # whether readings go to the console
+        self.clock = Clock()
+        self.console = Console(board)
+        self.session: Any = None
+        self.start_session()  # before small things break up the heap
+        self.log = Log(board.folder, wiring["log_bytes"], self.clock)
+        self._requests = Requests(self)
+        self._outputs = [(each, board.output(each["pin"], int(each["invert"]))) for each in wiring["outputs"]]
+        self._sources: list[Callable[[int], int]] = [
+            Voltage(board, pin, self.take_reading).poll for pin in wiring["voltages"]
+        ]
+        if wiring["switches"]:
+            self._sources.append(Switches(board, wiring["switches"], self.take_reading).poll)
+        if wiring["i2c"]["devices"]:
+            from .i2c import Devices
+
+            self._sources.append(Devices(board, wiring["i2c"], self.take_reading, self._take_health).poll)
+        self._chores = 0
+        self._ticks = board.ticks_ms()
+        self.send({"type": "boot", "model": self.state["model"], "problem": self.problem})
+
+    def poll(self) -> int:
+        """Do what is due. Returns the ms within which it should be called again."""
+        ticks = self.board.ticks_ms()
+        elapsed = (ticks - self._ticks) & _TICKS
+        self._ticks = ticks
+        jumped = self.clock.advance(elapsed)
+        wait = _LONGEST_WAIT_MS
+        if self.session:
+            wait = min(wait, self.session.poll(elapsed))
+            if jumped:
+                self.session.clock_changed()
+        for source in self._sources:
+            wait = min(wait, source(elapsed))
+        self._chores += elapsed
+        if self._chores >= _CHORES_MS:
+            self.log.poll(self._chores)
+            self._requests.poll(self._chores)
+            self._chores = 0
+        request = self.console.receive()
+        if request:
+            self._requests.answer(request)
+            return 0
+        return wait
+
+    def open_model(self, use: "Callable[[ModelFile, Any], Any]") -> "Any":
+        """Stop the session, and call `use` with the model and the module that runs its kind."""
+        self.session = None
+        gc.collect()
+        with open("%s/%s.dwelt" % (self.board.folder, self.state["model"]), "rb") as file:
+            model = ModelFile(file)
+            name = "dwelt_firmware.%s.session" % self.state["runner"]
+            return use(model, __import__(name, None, None, ("Live",)))
+
+    def start_session(self) -> None:
+        """A model that cannot run is reported, and the sensors and the log go on without it."""
+        self.problem = None
+        if self.state["model"]:
+            try:
+                self.session = self.open_model(lambda model, runner: runner.Live(model, self))
+            except (ModelError, OSError) as error:
+                self.problem = "the model " + (
+                    str(error) if isinstance(error, ModelError) else "cannot be read"
+                )
+            except MemoryError:
+                self.problem = "the model is too large for this board's memory"
+        for sensor, value in enumerate(self.values):
+            if self.session and value is not None:
+                self.session.read(sensor, value)
+
+    def take_reading(self, number: int, value: "int | None") -> None:
+        """The model, the log and the console all get the same readings: those that are a real change."""
+        sensor, before = self.sensors[number], self.values[number]
+        if value == before or (
+            value is not None and before is not None and abs(value - before) < sensor["deadband"]
+        ):
+            return
+        self.values[number] = value
+        if self.session:
+            self.session.read(number, value)
+        self.log.add(
+            ("#" if sensor["numeric"] else "=") + sensor["name"],
+            value if sensor["numeric"] else self.shown(number),
+        )
+        if self.watching:
+            self.send({"type": "reading", "sensor": sensor["name"], "value": self.shown(number)})
+
+    def shown(self, number: int) -> "int | str | None":
+        """A sensor's value as people and files have it: a word, or a number as text, to stay exact."""
+        sensor, value = self.sensors[number], self.values[number]
+        if value is None:
+            return None
+        if sensor["numeric"]:
+            return "%s%d.%03d" % (("-" if value < 0 else "",) + divmod(abs(value), 1000))
+        return sensor["values"][value]
+
+    def _take_health(self, number: int, problem: "str | None") -> None:
+        name = self.sensors[number]["name"]
+        if problem:
+            self.health[name] = problem
+        else:
+            self.health.pop(name, None)
+        self.send({"type": "health", "sensor": name, "problem": problem})
+
+    def announce(self, message: "Message", settled_ago: int = 0) -> None:
+        """Send a message from the model, and act on it. A `settled` answer is for `settled_ago` ms back."""
+        self.send(message)
+        resident = message.get("resident", "")
+        if message["type"] == "alert":
+            self.log.add("!" + message["alert"], message["state"])
+            if self._on_alert:
+                self._on_alert(message)
+        elif message["type"] == "activity":
+            self.log.add("@" + resident, message.get("settled", message["activity"]), settled_ago)
+            before, since = self.answers.get(resident, ({"activity": None}, 0))
+            begins = message["activity"] != before["activity"]
+            self.answers[resident] = message, self.clock.uptime() if begins else since
+            if begins:
+                going_on = [each["activity"] for each, _ in self.answers.values()]
+                for output, pin in self._outputs:
+                    pin(int((output["activity"] in going_on) != output["invert"]))
+                if self._on_activity:
+                    self._on_activity(message)
+
+    def send(self, message: "Message") -> None:
+        message["time"] = self.clock.text()
+        self.console.send(message)

@@ -1,0 +1,102 @@
+"""The hardware, as MicroPython offers it. No other part of the firmware imports `machine`."""
+
+import binascii
+import gc
+import select
+import sys
+import time as _time
+
+import machine
+import micropython
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+time: "Any" = _time  # CPython's types lack the ticks
+
+_WATCHDOG_MS = 8000  # the RP2040 allows little more
+_RP2_GPIO_IN = 0xD0000004
+
+
+class Board:
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+        self.id = binascii.hexlify(machine.unique_id()).decode()
+        self.ticks_ms: Callable[[], int] = time.ticks_ms
+        self.write: Callable[[bytes], object] = sys.stdout.buffer.write
+        self._input: Any = select.poll()
+        self._input.register(sys.stdin, select.POLLIN)
+        self._output: Any = select.poll()
+        self._output.register(sys.stdout, select.POLLOUT)
+        self._byte = bytearray(1)
+
+    def wait(self, ms: int) -> bool:
+        """Sleep for this long, or until something is typed. Returns whether it was."""
+        for _ in self._input.ipoll(ms):
+            return True
+        return False
+
+    def read_byte(self) -> int:
+        """The next byte from the console, or -1."""
+        for _ in self._input.ipoll(0):
+            sys.stdin.buffer.readinto(self._byte)  # type: ignore[union-attr]
+            return self._byte[0]
+        return -1
+
+    def can_write(self, patience_ms: int) -> bool:
+        return bool(self._output.poll(patience_ms))
+
+    def catch_ctrl_c(self, catch: bool) -> None:
+        """If caught, Ctrl-C arrives as a byte, and interrupts nothing."""
+        micropython.kbd_intr(-1 if catch else 3)
+
+    def inputs(self, pins: "list[tuple[int, str]]") -> "tuple[Callable[[], int], list[int]]":
+        """Set up (pin, pull) as inputs. Returns a function that reads them all, and each one's bit."""
+        pulls = {"up": machine.Pin.PULL_UP, "down": machine.Pin.PULL_DOWN, "none": None}
+        made = [machine.Pin(number, machine.Pin.IN, pulls[pull]) for number, pull in pins]
+        if sys.platform == "rp2":  # one register holds them all, and is twenty times quicker
+            bits = [1 << number for number, _ in pins]
+            mask, words = sum(bits), machine.mem32
+            return lambda: words[_RP2_GPIO_IN] & mask, bits
+        made.reverse()
+
+        def read() -> int:
+            levels = 0
+            for pin in made:
+                levels = levels << 1 | pin()
+            return levels
+
+        return read, [1 << i for i in range(len(pins))]
+
+    def analog(self, number: int) -> "Callable[[], int]":
+        """A function that reads a pin in millivolts."""
+        if sys.platform == "rp2":
+            adc = machine.ADC(machine.Pin(number))
+            return lambda: adc.read_u16() * 3300 >> 16
+        adc = machine.ADC(machine.Pin(number), atten=machine.ADC.ATTN_11DB)
+        return lambda: adc.read_uv() // 1000
+
+    def output(self, number: int, level: int) -> "Callable[[int], object]":
+        return machine.Pin(number, machine.Pin.OUT, value=level)
+
+    def i2c(self, sda: int, scl: int, frequency: int) -> "Any":
+        unit = sda >> 1 & 1 if sys.platform == "rp2" else 0
+        return machine.I2C(unit, sda=machine.Pin(sda), scl=machine.Pin(scl), freq=frequency, timeout=10000)
+
+    def open_drain(self, number: int) -> "Any":
+        return machine.Pin(number, machine.Pin.OPEN_DRAIN, machine.Pin.PULL_UP, value=1)
+
+    def watchdog(self) -> "Callable[[], None]":
+        """Arm the watchdog, which cannot be undone. Returns the function that feeds it."""
+        return machine.WDT(timeout=_WATCHDOG_MS).feed
+
+    def every_second(self, action: "Callable[[], None]") -> None:
+        """Call `action` even at the REPL, until the next reset of either kind."""
+        self._timer = machine.Timer(-1 if sys.platform == "rp2" else 0)
+        self._timer.init(period=1000, callback=lambda _: action())
+
+    def free_memory(self) -> int:
+        gc.collect()
+        return gc.mem_free()  # type: ignore[attr-defined]

@@ -1,0 +1,128 @@
+"""The board's part in `dwelt flash`. It is sent each time, and never installed.
+
+A board runs whatever state.json names: a slot of firmware and a model. New files go beside the old
+ones and are checked; then one rename of state.json, which littlefs makes atomic, switches to them.
+"""
+
+import binascii
+import gc
+import hashlib
+import json
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+FOLDER = "/.dwelt"
+_KEPT = "log."
+
+
+def survey(root: str) -> "dict[str, Any]":
+    """What the board is, and what it holds."""
+    loader: Any = sys.modules.get("dwelt")
+    if getattr(loader, "app", None):  # someone's own main.py may have been stopped in mid-batch
+        loader.app.log.flush()
+        loader.app.session = None
+    gc.collect()
+    state = json.loads(_read(root + FOLDER + "/state.json") or "null")
+    implementation: Any = sys.implementation
+    volume = os.statvfs(root or "/") if hasattr(os, "statvfs") else (4096, 0, 0, 256)
+    return {
+        "runtime": implementation.name,
+        "version": list(implementation.version)[:3],
+        "mpy": getattr(implementation, "_mpy", 0),
+        "machine": getattr(implementation, "_machine", ""),
+        "free_flash": volume[0] * volume[3],
+        "state": state,
+        "about": _about("%s%s/%s.dwelt" % (root, FOLDER, state["model"])) if state else None,
+        "main": _digest(root + "/main.py"),
+        "main_imports_dwelt": b"dwelt" in (_read(root + "/main.py") or b""),
+        "loader": _digest(root + "/lib/dwelt.py"),
+        "files": {
+            name: _digest(root + FOLDER + "/" + name)
+            for name in _files(root + FOLDER)
+            if not name.startswith(_KEPT)
+        },
+    }
+
+
+def prepare(root: str, plan: "dict[str, Any]") -> None:
+    """Clear away what a broken update left, and copy what has not changed into the new slot."""
+    _tidy(root + FOLDER, plan["old"])
+    for name in plan["new"]:
+        _make_folders(root, FOLDER + "/" + name)
+    for source, target in plan["copies"]:
+        with open(root + FOLDER + "/" + source, "rb") as old, open(root + FOLDER + "/" + target, "wb") as new:
+            while block := old.read(1024):
+                new.write(block)
+
+
+def commit(root: str, plan: "dict[str, Any]") -> "list[str]":
+    """Switch to the new files if all are sound. Returns those that are not."""
+    folder = root + FOLDER
+    bad = [name for name, digest in plan["new"].items() if _digest(folder + "/" + name) != digest]
+    if not bad:
+        for source, target in plan["moves"]:
+            _make_folders(root, target)
+            getattr(os, "replace", os.rename)(folder + "/" + source, root + target)
+        _tidy(folder, plan["keep"])
+    return bad
+
+
+def _about(model: str) -> "Any":
+    """The description in a model file, which follows a header of 48 bytes."""
+    try:
+        with open(model, "rb") as file:
+            return json.loads(file.read(int.from_bytes(file.read(48)[8:12], "little") & 0xFFFFF))
+    except (OSError, ValueError, MemoryError):
+        return None
+
+
+def _tidy(folder: str, keep: "list[str]") -> None:
+    for name in _files(folder):
+        if name not in keep and name != "state.json" and not name.startswith(_KEPT):
+            os.remove(folder + "/" + name)
+
+
+def _files(folder: str) -> "list[str]":
+    try:
+        names = os.listdir(folder)
+    except OSError:
+        return []
+    found = []
+    for name in names:
+        if os.stat(folder + "/" + name)[0] & 0x4000:
+            found += [name + "/" + inner for inner in _files(folder + "/" + name)]
+        else:
+            found.append(name)
+    return found
+
+
+def _make_folders(root: str, path: str) -> None:
+    for part in path.split("/")[1:-1]:
+        root += "/" + part
+        try:
+            os.mkdir(root)
+        except OSError:  # it is there, or writing into it will say what is wrong
+            pass
+
+
+def _read(path: str) -> "bytes | None":
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except OSError:
+        return None
+
+
+def _digest(path: str) -> "str | None":
+    digest = hashlib.sha256()
+    try:
+        with open(path, "rb") as file:
+            while block := file.read(1024):
+                digest.update(block)
+    except OSError:
+        return None
+    return binascii.hexlify(digest.digest()).decode()

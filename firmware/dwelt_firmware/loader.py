@@ -1,0 +1,37 @@
+"""dwelt on this board. `dwelt flash` installs this file as /lib/dwelt.py.
+
+import dwelt
+home = dwelt.start(on_activity=print)
+while True:
+    home.poll()
+"""
+
+import json
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from dwelt_firmware.app import App, Callback
+
+_FOLDER = "/.dwelt"
+app: "App | None" = None
+
+
+def start(on_activity: "Callback | None" = None, on_alert: "Callback | None" = None) -> "App":
+    """Load the model and set up the sensors. Then call `poll()` on the result at least every 20 ms."""
+    global app
+    with open(_FOLDER + "/state.json") as file:
+        sys.path.insert(0, _FOLDER + "/" + json.load(file)["slot"])
+    from dwelt_firmware.app import App
+    from dwelt_firmware.board import Board
+
+    app = App(Board(_FOLDER), on_activity, on_alert)
+    return app
+
+
+def run(on_activity: "Callback | None" = None, on_alert: "Callback | None" = None) -> None:
+    """Start, and poll for ever under the watchdog. A callback must return within a few seconds."""
+    started = start(on_activity, on_alert)
+    from dwelt_firmware.unattended import run
+
+    run(started)
