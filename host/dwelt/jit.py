@@ -1,12 +1,14 @@
 """Compile functions with numba, once for each installation."""
 
 import hashlib
+import logging
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
+from numba.core import event
 from platformdirs import user_cache_path
 
 import dwelt_firmware
@@ -29,12 +31,30 @@ def jit(function: Callable[P, R], **options: Any) -> Callable[P, R]:
 def _cache_folder(package: Path) -> Path:
     """Name a folder after all the code that the functions of `package` may have inlined.
 
-    numba itself notices a change only in a function's own file.
+    numba itself notices a change only in a function's own file. A package on the host may call the
+    kernels in the firmware's package of the same name.
     """
-    firmware = Path(dwelt_firmware.__file__).parent
+    kernels = Path(dwelt_firmware.__file__).parent / package.name
     digest = hashlib.sha256((Path(__file__).parent / "viper" / "pointers.py").read_bytes())
-    for path in sorted({*package.glob("*.py"), *firmware.glob("*.py")}):
+    for path in sorted({*package.glob("*.py"), *kernels.glob("*.py")}):
         source = path.read_bytes()
         if b"@micropython.viper" in source or b"dwelt.jit" in source:
             digest.update(source)
     return user_cache_path("dwelt") / "kernels" / digest.hexdigest()[:16]
+
+
+class _Notice(event.Listener):  # type: ignore[misc]
+    """Explains the wait, once."""
+
+    _given = False
+
+    def on_start(self, started: Any) -> None:
+        if not self._given and started.data["dispatcher"].py_func.__module__.startswith("dwelt"):
+            self._given = True
+            logging.getLogger("dwelt").info("Compiling for this computer. It takes a few seconds, once.")
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Notice())

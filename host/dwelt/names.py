@@ -28,3 +28,17 @@ def cell(name: str) -> str:
 
 def from_cell(text: str) -> str:
     return text[1:] if text.startswith(("'=", "'+", "'-", "'@")) else text
+
+
+class Roster:
+    """Numbers names in the order met. A name keeps its first spelling."""
+
+    def __init__(self) -> None:
+        self.names: list[str] = []
+        self._numbers: dict[str, int] = {}
+
+    def number(self, name: str) -> int:
+        number = self._numbers.setdefault(key(name), len(self.names))
+        if number == len(self.names):
+            self.names.append(" ".join(unicodedata.normalize("NFC", name).split()))
+        return number

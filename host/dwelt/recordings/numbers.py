@@ -25,7 +25,9 @@ def read_numbers(table: Table, column: str) -> NDArray[np.float64]:
         mark: np.array([bool(shape.fullmatch(t)) for t in texts], bool) for mark, shape in _SHAPES.items()
     }
     point, comma = fits["."] & ~fits[","], fits[","] & ~fits["."]
-    either = [code for code in np.flatnonzero(fits["."] & fits[","]) if re.search("[.,]", texts[code])]
+    either = [
+        code for code in np.flatnonzero(fits["."] & fits[","]).tolist() if re.search("[.,]", texts[code])
+    ]
     if comma.any() != point.any():
         usual = "," if comma.any() else "."
     else:
@@ -35,7 +37,7 @@ def read_numbers(table: Table, column: str) -> NDArray[np.float64]:
                 problem = f"{texts[code]} could be a fraction or thousands. Write numbers like 1234.5."
                 raise table.text_error(column, code, problem)
     numbers = np.full(len(texts), np.nan)
-    for code in np.flatnonzero(fits["."] | fits[","]):
+    for code in np.flatnonzero(fits["."] | fits[","]).tolist():
         mark = "," if comma[code] else "." if point[code] else usual
         numbers[code] = float(texts[code].replace("." if mark == "," else ",", "").replace(",", "."))
     return numbers

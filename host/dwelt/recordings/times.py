@@ -81,7 +81,9 @@ class _Reader:
         day_first = bool(_THREE_NUMBERS.fullmatch(text)) and self._order()
         try:
             # Whatever the text leaves out would be filled in, and so would differ.
-            one, other = (parser.parse(text, datetime(n, n, n), dayfirst=day_first).date() for n in (4, 8))
+            one, other = (
+                parser.parse(text, default=datetime(n, n, n), dayfirst=day_first).date() for n in (4, 8)
+            )
         except (ValueError, OverflowError):
             return None
         return one if one == other else None
@@ -120,7 +122,7 @@ def _read_clock(text: str) -> time:
     try:
         return time.fromisoformat(text)
     except ValueError:
-        return parser.parse(text, EPOCH, tzinfos=_only_offsets).timetz()
+        return parser.parse(text, default=EPOCH, tzinfos=_only_offsets).timetz()
 
 
 def _only_offsets(name: str | None, seconds: int | None) -> int | None:

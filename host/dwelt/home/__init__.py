@@ -1,0 +1,1 @@
+"""Train, run and evaluate models of a home."""

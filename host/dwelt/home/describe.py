@@ -1,0 +1,37 @@
+"""The facts that `inspect` shows about a model of a home."""
+
+from typing import Any
+
+from dwelt.board.catalogue import board_types
+from dwelt.models import StoredModel
+
+
+def describe(model: StoredModel) -> dict[str, Any]:
+    about = model.about
+    names = [sensor["name"] for sensor in about["sensors"]]
+    activities = []
+    for resident in about["residents"]:
+        count = len(resident["activities"])
+        steps, telling = (
+            resident.get("labelled_steps", [0] * count),
+            resident.get("telling_sensors", [[]] * count),
+        )
+        for name, labelled, sensors in zip(resident["activities"], steps, telling, strict=True):
+            facts = {
+                "name": name,
+                "labelled_ms": labelled * about["step_ms"],
+                "sensors": [names[n] for n in sensors],
+            }
+            activities.append(facts | ({"resident": resident["name"]} if len(about["residents"]) > 1 else {}))
+    return {
+        "id": model.id,
+        "kind": about["kind"],
+        "states": sum(model.file.length(f"states{number}") // 6 for number in range(len(about["residents"]))),
+        "bytes": len(model.content),
+        "ram": model.ram,
+        "fits": [name for name, board in board_types().items() if model.ram <= board.model_ram],
+        "step_ms": about["step_ms"],
+        "lag_ms": about["lag_steps"] * about["step_ms"],
+        "sensors": {sensor["name"]: sensor.get("values", "numeric") for sensor in about["sensors"]},
+        "activities": activities,
+    }

@@ -1,0 +1,156 @@
+"""Which pairs of features get a table, and which of a table's rows share what they learn.
+
+A term is a table with a row for each pair of values of two features. Its rows are trained as sums of
+parts, coarse and fine, so that a rare row borrows from its neighbours at no cost on the board.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from dwelt.home.extract import AGE_BOUNDS, Situations
+from dwelt.home.sensors import Numeric, Sensor
+from dwelt_firmware.home.features import CLOCK, HOME, ORDER, PERIOD_SHIFT
+
+LAST, PREVIOUS, NOTHING = 4 * ORDER, 4 * ORDER + 1, 4 * ORDER + 2
+HOUR, PERIOD = 4 * CLOCK, 4 * CLOCK + 1
+VALUE, AGE, CHANGES, RECENT = range(4)  # within the word of a sensor, or of the home
+_MOST_PAIRED = 48  # pairs of sensors grow as the square, so only the busiest are paired
+_COARSE_AGE = np.array([0, 0, 1, 1, 1, 2, 2, -1])
+assert len(_COARSE_AGE) == len(AGE_BOUNDS) + 1
+
+Part = tuple[NDArray[np.intp], float]  # each row's group (-1 for none), and how freely the groups may vary
+
+
+@dataclass(frozen=True)
+class Terms:
+    """All terms, their rows laid end to end."""
+
+    pairs: NDArray[np.intp]  # term, its two features
+    starts: NDArray[np.intp]  # where each term's rows begin, and then their total
+    strides: NDArray[np.intp]
+    parts: sparse.csr_array  # row, parameter
+    stand_ins: sparse.csr_array  # for a row in which a feature is missing, the rows that it could have been
+    owner: NDArray[np.intp]  # the sensor that a row speaks of, or -1
+
+    @property
+    def rows(self) -> int:
+        return int(self.starts[-1])
+
+    def design(self, features: NDArray[np.uint8], *, sparing: bool = True) -> sparse.csr_array:
+        """Mark the rows that each situation chooses. If `sparing`, not those that are always zero."""
+        chosen = (self.starts[:-1] + features[:, self.pairs[:, 0]] * self.strides).astype(np.int32)
+        chosen += features[:, self.pairs[:, 1]]
+        live = np.diff(self.parts.indptr) + np.diff(self.stand_ins.indptr) > 0
+        kept = live[chosen] if sparing else np.ones(chosen.shape, bool)
+        ends = np.append(0, np.cumsum(kept.sum(axis=1))).astype(np.int32)
+        return sparse.csr_array(
+            (np.ones(ends[-1], np.float32), chosen[kept], ends), (len(features), self.rows)
+        )
+
+
+def choose_terms(sensors: list[Sensor], situations: Situations, steps: NDArray[np.intp]) -> Terms:
+    """The terms for a home, given how many training steps each situation had."""
+    book = _Book(situations.sizes)
+    _add_home(book)
+    firsts = 4 * (HOME + 1 + np.arange(len(sensors)))
+    busy = steps @ situations.features[:, firsts + RECENT]
+    paired = np.argsort(-busy, stable=True)[:_MOST_PAIRED]
+    gauge = 4 * (HOME + 1 + len(sensors))
+    for number, (sensor, first) in enumerate(zip(sensors, firsts.tolist(), strict=True)):
+        seen = np.bincount(situations.features[:, first + VALUE], steps, situations.sizes[first + VALUE])
+        _add_sensor(book, number, first, usual=1 + int(seen[1:].argmax()), paired=number in paired)
+        if isinstance(sensor, Numeric):
+            for feature in range(gauge, gauge + len(sensor.averages)):
+                bins, _ = book.grid(feature, NOTHING)
+                sides = [(np.where(bins > 0, bins > cut, -1), 0.5) for cut in range(1, bins.max())]
+                book.add(feature, NOTHING, sides, owner=number, missing=bins == 0)
+            gauge += 4
+    return book.terms()
+
+
+def _add_home(book: "_Book") -> None:
+    quiet_time = 4 * HOME + AGE
+    last, quiet = book.grid(LAST, quiet_time)
+    book.add(LAST, quiet_time, [(_each(last >= 0), 1), (last, 1), (quiet, 1)], owner=last - 1)
+    last, _ = book.grid(LAST, 4 * HOME + VALUE)
+    book.add(LAST, 4 * HOME + VALUE, [(_each(last > 0), 1)], owner=last - 1)
+    previous, _ = book.grid(PREVIOUS, NOTHING)
+    book.add(PREVIOUS, NOTHING, [(_each(previous > 0), 1)], owner=previous - 1)
+    hour, _ = book.grid(HOUR, NOTHING)
+    spans = [np.where(hour > 0, (hour - 1 + turn) % 24 >> PERIOD_SHIFT, -1) for turn in (0, 2)]
+    book.add(HOUR, NOTHING, [(_each(hour > 0), 0.5)] + [(span, 1) for span in spans], missing=hour == 0)
+    for other, freedom in (LAST, 0.7), (quiet_time, 1):
+        period, each = book.grid(PERIOD, other)
+        book.add(PERIOD, other, [(_each(period > 0), freedom)], missing=period == 0, alike=each)
+
+
+def _add_sensor(book: "_Book", number: int, first: int, usual: int, paired: bool) -> None:
+    value, age = book.grid(first + VALUE, first + AGE)
+    at_rest = (value == usual) & (age == age.max())
+    parts = [(_each((value > 0) & ~at_rest), 0.7), (np.where(value > 0, _COARSE_AGE[age], -1), 1)]
+    book.add(first + VALUE, first + AGE, parts, owner=number, missing=value == 0)
+    changes, _ = book.grid(first + CHANGES, NOTHING)
+    book.add(first + CHANGES, NOTHING, [(_each(changes > 0), 1)], owner=number)
+    if paired:
+        recent, _ = book.grid(first + RECENT, LAST)
+        book.add(first + RECENT, LAST, [(_each(recent > 0), 1)], owner=number)
+
+
+def _each(rows: NDArray[np.bool_]) -> NDArray[np.intp]:
+    """A group of its own for each of these rows."""
+    return np.where(rows, np.arange(len(rows)), -1)
+
+
+class _Book:
+    """Collects terms."""
+
+    def __init__(self, sizes: NDArray[np.intp]) -> None:
+        self._sizes = sizes
+        self._pairs: list[tuple[int, int]] = []
+        self._starts = [0]
+        self._parameters = 0
+        self._parts: list[NDArray[np.float64]] = []  # row, parameter, weight
+        self._stand_ins: list[NDArray[np.intp]] = []  # missing row, other row
+        self._owners: list[NDArray[np.intp]] = []
+
+    def grid(self, first: int, second: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """The two features' values in each row."""
+        return np.divmod(np.arange(self._sizes[first] * self._sizes[second]), self._sizes[second])
+
+    def add(
+        self,
+        first: int,
+        second: int,
+        parts: list[Part],
+        owner: int | NDArray[np.intp] = -1,
+        missing: NDArray[np.bool_] | None = None,
+        alike: NDArray[np.intp] | None = None,
+    ) -> None:
+        """A `missing` row stands for all the others, or for those that are `alike`."""
+        start, size = self._starts[-1], int(self._sizes[first] * self._sizes[second])
+        for groups, freedom in parts:
+            rows = np.flatnonzero(groups >= 0)
+            distinct, numbers = np.unique(groups[rows], return_inverse=True)
+            self._parts.append(
+                np.array([start + rows, self._parameters + numbers, np.full(len(rows), freedom)])
+            )
+            self._parameters += len(distinct)
+        if missing is not None:
+            same = True if alike is None else alike[:, None] == alike
+            self._stand_ins.append(start + np.array(np.nonzero(missing[:, None] & ~missing & same)))
+        self._pairs.append((first, second))
+        self._starts.append(start + size)
+        self._owners.append(np.broadcast_to(owner, size))
+
+    def terms(self) -> Terms:
+        total, pairs = self._starts[-1], np.array(self._pairs)
+        rows, parameters, weights = np.hstack(self._parts)
+        places = (rows.astype(np.int32), parameters.astype(np.int32))
+        parts = sparse.csr_array((weights.astype(np.float32), places), (total, self._parameters))
+        missing, others = np.hstack(self._stand_ins)
+        stand_ins = sparse.csr_array((np.ones(len(missing)), (missing, others)), (total, total))
+        strides = self._sizes[pairs[:, 1]]
+        return Terms(pairs, np.array(self._starts), strides, parts, stand_ins, np.hstack(self._owners))

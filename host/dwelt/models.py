@@ -1,0 +1,53 @@
+"""Open a `.dwelt` file of any kind, and check it as a board would."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from dwelt.errors import UserError
+from dwelt.modelfile import unpack
+from dwelt_firmware.modelfile import ModelError, ModelFile, require
+
+_MOST_BYTES = 64 << 20
+_RUNNERS = {"events": "home", "motion": "motion"}  # the firmware's package for each kind of input
+
+
+@dataclass(frozen=True)
+class StoredModel:
+    content: bytes
+    file: ModelFile
+    runner: str
+    ram: int  # bytes of a board's heap, for its tables and state
+
+    @property
+    def id(self) -> str:
+        return self.file.id
+
+    @property
+    def about(self) -> dict[str, Any]:
+        return self.file.about
+
+
+def check_model(content: bytes) -> StoredModel:
+    """Raises ModelError."""
+    file = unpack(content)
+    require(file.about.get("input") in list(_RUNNERS), "kind of input")
+    runner = _RUNNERS[file.about["input"]]
+    if runner == "motion":
+        from dwelt_firmware.motion import Recogniser
+
+        Recogniser(file)
+        return StoredModel(content, file, runner, len(content) + 8192)
+    from dwelt_firmware.home.engine import Layout
+
+    return StoredModel(content, file, runner, 4 * Layout(file).plan.size)
+
+
+def open_model(path: Path) -> StoredModel:
+    try:
+        with path.open("rb") as file:
+            return check_model(file.read(_MOST_BYTES))
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}.") from None
+    except ModelError as error:
+        raise UserError(f"{path} {error}. Copy it afresh, or make it again with `dwelt train`.") from None
