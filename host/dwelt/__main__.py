@@ -1,0 +1,5 @@
+"""`python -m dwelt`."""
+
+from dwelt.cli import main
+
+main()

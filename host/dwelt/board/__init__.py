@@ -1,0 +1,1 @@
+"""Talk to boards: find them, flash them and listen to them."""

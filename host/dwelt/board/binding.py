@@ -1,0 +1,71 @@
+"""Match a model's sensors and activities to a board's wiring."""
+
+from typing import Any
+
+from dwelt.board.wiring import Wiring
+from dwelt.errors import UserError
+from dwelt.feedback import log
+from dwelt.names import key, suggest
+
+_BINARY = ["off", "on"]
+_WIRE_DECIMALS = 3  # drivers give thousandths
+
+
+def bind(
+    about: dict[str, Any] | None, wiring: Wiring, source: str, *, strict: bool, warn: bool = True
+) -> dict[str, Any]:
+    """The parts of a board's state that join `wiring`, which comes from `source`, to a model.
+
+    Unless `strict`, a sensor that the wiring lacks is left to come over the console.
+    """
+    wanted = {key(sensor["name"]): (n, sensor) for n, sensor in enumerate((about or {}).get("sensors", []))}
+    wired = {key(sensor["name"]): sensor for sensor in wiring["sensors"]}
+    spare = [sensor["name"] for name, sensor in wired.items() if name not in wanted]
+    absent = [sensor["name"] for name, (_, sensor) in wanted.items() if name not in wired]
+    if absent and strict:
+        hint = suggest(absent[0], spare).replace("Did you mean", "Is that")
+        raise UserError(
+            f"The model needs {', '.join(absent)}, which {source} lacks.{hint} Give each a pin under "
+            "[sensors] in dwelt.toml, or `wired = false` to run without it."
+        )
+    if spare and wanted and strict and warn:
+        log.warning(f"The model does not use {', '.join(spare)}. The board will only log them.")
+    sensors, inputs = [], []
+    for sensor in wiring["sensors"] + [{"name": name, "numeric": None, "deadband": 0} for name in absent]:
+        number, modelled = wanted.get(key(sensor["name"]), (None, None))
+        if modelled and not _fits(sensor["numeric"], modelled):
+            if strict:
+                has = "numbers" if sensor["numeric"] else "on and off"
+                needs = ", ".join(modelled["values"]) if "values" in modelled else "numbers"
+                raise UserError(
+                    f"{source} has {sensor['name']} giving {has}, but the model was trained on {needs}."
+                )
+            modelled = None
+        numeric = "decimals" in modelled if modelled else bool(sensor["numeric"])
+        values = modelled.get("values", []) if modelled else _BINARY
+        sensors.append(
+            {**sensor, "numeric": numeric, "deadband": sensor["deadband"] * numeric, "values": values}
+        )
+        scale = modelled.get("decimals", _WIRE_DECIMALS) - _WIRE_DECIMALS if modelled else 0
+        inputs.append([number, 10 ** max(0, scale), 10 ** max(0, -scale)] if modelled else None)
+    outputs = [_bind_output(output, about, source, strict) for output in wiring["outputs"]]
+    return {"wiring": {**wiring, "outputs": outputs}, "sensors": sensors, "inputs": inputs}
+
+
+def _fits(numeric: bool | None, modelled: dict[str, Any]) -> bool:
+    return numeric is None or (
+        "decimals" in modelled if numeric else modelled.get("values", [])[:2] == _BINARY
+    )
+
+
+def _bind_output(
+    output: dict[str, Any], about: dict[str, Any] | None, source: str, strict: bool
+) -> dict[str, Any]:
+    if not about:
+        return output
+    names = {key(name): name for each in about.get("residents", [about]) for name in each["activities"]}
+    wanted = output["activity"]
+    if strict and key(wanted) not in names:
+        hint = suggest(wanted, names.values()) or f" It knows {', '.join(names.values())}."
+        raise UserError(f"{source} has an output for {wanted}, which the model does not know.{hint}")
+    return {**output, "activity": names.get(key(wanted), wanted)}

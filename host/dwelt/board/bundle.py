@@ -1,0 +1,75 @@
+"""Choose the firmware files that a board needs, and compile them for its processor."""
+
+import ast
+import hashlib
+import subprocess
+import tempfile
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+
+import dwelt_firmware
+from dwelt.errors import UserError
+
+FIRMWARE = Path(dwelt_firmware.__file__).parent
+ARCHES = {
+    4: "armv6m",
+    5: "armv7m",
+    6: "armv7em",
+    7: "armv7emsp",
+    8: "armv7emdp",
+    10: "xtensawin",
+    11: "rv32imc",
+}
+
+
+@cache
+def firmware_id() -> str:
+    """Changes whenever any of the firmware's source does."""
+    sources = (path.read_text("utf-8").encode() for path in sorted(FIRMWARE.rglob("*.py"), key=Path.as_posix))
+    return hashlib.sha256(b"".join(sources)).hexdigest()[:12]
+
+
+def sources(runner: str | None, chips: Iterable[str]) -> list[Path]:
+    """The loop, the package that runs the model, the drivers of `chips`, and all that these import."""
+    todo = [FIRMWARE / f"{name}.py" for name in ("app", "board", "unattended")]
+    todo += (FIRMWARE / runner).glob("*.py") if runner else []
+    for chip in chips:
+        todo += [FIRMWARE / "i2c.py", FIRMWARE / "drivers" / f"{chip}.py"]
+    found = set()
+    while todo:
+        path = todo.pop()
+        if path not in found and path.is_file():
+            found.add(path)
+            todo += [path.with_name("__init__.py"), *_imports(path)]
+    return sorted(found)
+
+
+def _imports(path: Path) -> Iterator[Path]:
+    """Files that a module may import as it loads. One that it imports only when needed is left out."""
+    for node in ast.parse(path.read_bytes()).body:
+        if isinstance(node, ast.ImportFrom):
+            package = path.parents[node.level - 1] if node.level else FIRMWARE.parent
+            module = package.joinpath(*(node.module or "").split("."))
+            if module.is_relative_to(FIRMWARE):
+                yield from (module.with_suffix(".py"), module / "__init__.py")
+                yield from (module / f"{name.name}.py" for name in node.names)
+
+
+def compile_firmware(paths: Iterable[Path], arch: str) -> dict[str, bytes]:
+    """The `.mpy` files, by their paths on a board."""
+    import mpy_cross
+
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(4) as pool:
+
+        def build(path: Path) -> tuple[str, bytes]:
+            name = path.relative_to(FIRMWARE.parent)
+            target = Path(scratch) / "-".join(name.parts)
+            command = [mpy_cross.mpy_cross, f"-march={arch}", "-s", name.as_posix(), "-o", target, path]
+            done = subprocess.run(command, capture_output=True, text=True)
+            if done.returncode:
+                raise UserError(f"mpy-cross cannot compile {name}: {done.stderr.strip()}")
+            return name.with_suffix(".mpy").as_posix(), target.read_bytes()
+
+        return dict(pool.map(build, paths))

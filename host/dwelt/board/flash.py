@@ -1,0 +1,192 @@
+"""Put the firmware, a model and the wiring on a board, all or nothing."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from dwelt.board import bundle
+from dwelt.board.binding import bind
+from dwelt.board.catalogue import BoardType, board_types, identify
+from dwelt.board.link import Disconnected, Link, Message, reach
+from dwelt.board.ports import find_port, is_sim
+from dwelt.board.sim import flash_folder
+from dwelt.board.targets import MpremoteTarget, SimTarget
+from dwelt.board.update import MAIN, plan_update, sha256
+from dwelt.board.wiring import Wiring, wire
+from dwelt.config.schema import Config
+from dwelt.errors import UserError
+from dwelt.feedback import log, say, working
+from dwelt.models import StoredModel
+
+STATE_FORMAT = 1
+_MPY_FORMAT = 6 | 3 << 8
+_SETUP = ("model", "runner", "wiring", "sensors", "inputs")  # what a rollback restores
+
+
+@dataclass(frozen=True)
+class Job:
+    """With no model, or no config, the board keeps the one that it has."""
+
+    model: StoredModel | None = None
+    config: Config | None = None
+    rollback: bool = False
+    strict: bool = True  # whether every sensor of the model must be in the wiring
+
+
+def flash(job: Job, port: str | None) -> Message | None:
+    """Returns the board's status once it has restarted, or None if its own main.py does not start dwelt."""
+    expected = board_types()[job.config.board.type] if job.config and job.config.board.type else None
+    wiring = wire(job.config, expected) if job.config and expected else None
+    if (
+        job.model and job.config and wiring and expected
+    ):  # refuse what can be refused without stopping the board
+        _check_ram(job.model, expected)
+        bind(job.model.about, wiring, job.config.source, strict=job.strict, warn=False)
+    device = find_port(port)
+    target = (
+        SimTarget(flash_folder(device), expected or board_types()["pico"])
+        if is_sim(device)
+        else MpremoteTarget(device, expected)
+    )
+    with working(f"Asking {device} what it is"):
+        survey = target.survey()
+    try:
+        board = _check_board(survey, expected, device)
+        state = _next_state(job, survey, board, wiring, device)
+        plan, files = plan_update(
+            job.model, state, survey, None if is_sim(device) else bundle.ARCHES[survey["mpy"] >> 10 & 15]
+        )
+    except UserError:
+        target.restart()
+        if survey["state"] and survey["main_imports_dwelt"]:
+            _status(port, quietly=True)
+        raise
+    with working(f"Copying {len(files)} files to the {board.title}"):
+        if spoilt := target.install(plan, files):
+            raise UserError(f"{spoilt[0]} was damaged on the way, so the board keeps what it had. Try again.")
+    say(f"Copied {_listed(files, state)} to the {'built-in board' if is_sim(device) else board.title}.")
+    if survey["main"] and not survey["main_imports_dwelt"]:
+        log.warning(
+            "The board's main.py is not dwelt's, and was left alone. Add to it: import dwelt; dwelt.run()"
+        )
+        return None
+    status = _status(port, quietly=survey["main"] not in (None, sha256(MAIN)))
+    if status and status["problem"]:
+        undone = bool(state["previous"] and state["previous"]["model"] and not job.rollback)
+        if undone:
+            flash(Job(rollback=True), port)
+        raise UserError(
+            f"The board says that {status['problem']}." + " It has its previous model again." * undone
+        )
+    return status
+
+
+def running(model: StoredModel, config: Config | None, port: str) -> Link:
+    """A link to a board that runs `model`, which is flashed first if need be."""
+    with suppress(UserError):
+        link, status = reach(port, 0)
+        if (status["model"], status["firmware"]) == (model.id, bundle.firmware_id()):
+            return link
+        link.__exit__()
+    flash(Job(model, config, strict=False), port)
+    return reach(port, 10)[0]
+
+
+def _status(port: str | None, *, quietly: bool) -> Message | None:
+    try:
+        with working("Waiting for the board to start"):
+            link, status = reach(port, 10 if quietly else 30)
+    except Disconnected:
+        if not quietly:
+            raise
+        log.warning("dwelt has not started on the board. Does its main.py call dwelt.run(), or poll()?")
+        return None
+    with link:
+        return status
+
+
+def _check_board(survey: dict[str, Any], expected: BoardType | None, device: str) -> BoardType:
+    board = identify(survey["machine"])
+    if not board:
+        titles = ", ".join(each.title for each in board_types().values())
+        raise UserError(
+            f"{device} is a {survey['machine'] or 'board of unknown kind'}. dwelt runs on: {titles}."
+        )
+    if expected and expected.chip != board.chip:
+        raise UserError(
+            f"The config is for a {expected.title}, but {device} is a {board.title}. "
+            f'Set board.type = "{board.name}".'
+        )
+    if is_sim(device):
+        return board
+    has = f"{survey['runtime']} {'.'.join(map(str, survey['version']))}".replace("micropython", "MicroPython")
+    if survey["runtime"] != "micropython" or survey["version"] < [*map(int, board.micropython.split("."))]:
+        raise UserError(
+            f"The board has {has}, but needs MicroPython {board.micropython} or later. {board.how_to_install}"
+        )
+    if survey["mpy"] & 0x3FF != _MPY_FORMAT or survey["mpy"] >> 10 & 15 not in bundle.ARCHES:
+        raise UserError(
+            f"This build of {has} cannot load dwelt's machine code. "
+            f"Upgrade dwelt, or use MicroPython 1.29. {board.how_to_install}"
+        )
+    return board
+
+
+def _check_ram(model: StoredModel, board: BoardType) -> None:
+    if model.ram > board.model_ram:
+        raise UserError(
+            f"The model is too large: it needs {model.ram // 1024} KiB of RAM, and a {board.title} has "
+            f"{board.model_ram // 1024} KiB to spare. "
+            "Train with fewer sensors or activities, or use a Pico 2."
+        )
+
+
+def _next_state(
+    job: Job, survey: dict[str, Any], board: BoardType, wiring: Wiring | None, device: str
+) -> dict[str, Any]:
+    old = survey["state"]
+    if old and old["format"] > STATE_FORMAT:
+        raise UserError("The board was flashed by a newer dwelt. Upgrade this one.")
+    before = {key: old[key] for key in _SETUP} if old else None
+    if job.rollback:
+        if not old or not old["previous"]:
+            raise UserError("The board has no previous model to go back to.")
+        return {"format": STATE_FORMAT, **old["previous"], "previous": before}
+    source = job.config.source if job.config else "the board's wiring"
+    if job.config and (not wiring or job.config.board.type != board.name):
+        wiring = wire(job.config, board)
+    if job.model:
+        _check_ram(job.model, board)
+    about = job.model.about if job.model else survey["about"]
+    wired = bool(wiring or (old and old["wiring"]["sensors"] and not old["wiring"].get("automatic")))
+    if not wired:
+        wiring = wire(Config(), board)
+        if is_sim(device) and about:
+            wiring |= _simulated_pins(about)
+        elif about and job.strict:
+            log.warning("With no dwelt.toml, the board reads no pins. `dwelt init` writes one.")
+    setup = bind(about, wiring or old["wiring"], source, strict=job.strict and wired)
+    if job.model:
+        setup |= {"model": job.model.id, "runner": job.model.runner}
+    else:
+        setup |= {key: old[key] if about else None for key in ("model", "runner")}
+    same_model = old and old["model"] in (setup["model"], None)
+    return {"format": STATE_FORMAT, **setup, "previous": old["previous"] if same_model else before}
+
+
+def _simulated_pins(about: dict[str, Any]) -> Wiring:
+    """A pin for each on-off sensor, so that the built-in board needs no config."""
+    names = [sensor["name"] for sensor in about.get("sensors", []) if sensor.get("values") == ["off", "on"]]
+    switch = {"pull": "down", "invert": False, "debounce_ms": 40, "warm_up_ms": 0}
+    return {
+        "automatic": True,
+        "sensors": [{"name": name, "numeric": False, "deadband": 0} for name in names],
+        "switches": [{"sensor": number, "pin": number, **switch} for number in range(len(names))],
+    }
+
+
+def _listed(files: dict[str, bytes], state: dict[str, Any]) -> str:
+    firmware = sum(name.endswith(".mpy") for name in files)
+    parts = [f"{firmware} firmware file{'s' * (firmware > 1)}"] * bool(firmware)
+    parts += [f"model {state['model']}"] * any(name.endswith(".dwelt.new") for name in files)
+    return " and ".join(parts) or ("the settings" if files else "nothing new")

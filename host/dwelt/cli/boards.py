@@ -1,0 +1,80 @@
+"""`flash`, `status` and `pull`."""
+
+from pathlib import Path
+
+import click
+
+from dwelt.cli import options
+from dwelt.cli.options import FILE
+
+
+@click.command()
+@click.argument("model_path", metavar="[MODEL]", type=FILE, required=False)
+@options.port
+@options.config
+@click.option("--rollback", is_flag=True, help="Go back to the previous model, with the wiring that it had.")
+def flash(model_path: Path | None, port: str | None, config_path: Path | None, rollback: bool) -> None:
+    """Put the firmware, a model and the wiring on a board.
+
+    With no MODEL the board keeps the one that it has, or only logs its sensors.
+    """
+    from dwelt.board import flash as flashing
+    from dwelt.feedback import say
+    from dwelt.models import open_model
+
+    if rollback and model_path:
+        raise click.UsageError("--rollback takes no MODEL.")
+    config = options.load_config(config_path)
+    if not (model_path or config or rollback):
+        raise click.UsageError("Name a MODEL, or write a dwelt.toml with `dwelt init`.")
+    job = (
+        flashing.Job(rollback=True)
+        if rollback
+        else flashing.Job(open_model(model_path) if model_path else None, config)
+    )
+    if status := flashing.flash(job, options.port_name(port, config)):
+        doing = (
+            f"running model {status['model']}" if status["model"] else "logging its sensors, with no model"
+        )
+        say(f"The board is {doing}. Watch it with `dwelt monitor{f' --port {port}' if port else ''}`.")
+
+
+@click.command()
+@options.port
+@options.config
+@options.as_json
+def status(port: str | None, config_path: Path | None, as_json: bool) -> None:
+    """Show what a board is running and sensing, and set its clock."""
+    from dwelt.board.link import connect
+
+    with connect(options.port_name(port, options.load_config(config_path))) as link:
+        facts = link.greet()
+    if as_json:
+        options.print_json({key: value for key, value in facts.items() if key not in ("type", "id")})
+    else:
+        from dwelt.terminal.live import View
+        from dwelt.terminal.tables import show
+
+        show(*View(link.port, facts).parts(details=True))
+
+
+@click.command()
+@click.option(
+    "-o", "--output", type=FILE, default="events.csv", show_default=True, help="The events file to add to."
+)
+@click.option("--decisions", type=FILE, help="Also add the board's settled activities to this file.")
+@options.port
+@options.config
+def pull(output: Path, decisions: Path | None, port: str | None, config_path: Path | None) -> None:
+    """Fetch the board's log. Pulling again adds only what is new."""
+    from dwelt.board import pull as pulling
+    from dwelt.board.link import connect
+    from dwelt.files import check_output
+
+    check_output(output)
+    if decisions:
+        check_output(decisions, output)
+    with connect(options.port_name(port, options.load_config(config_path))) as link:
+        timezone = link.greet()["timezone"]
+        batches = pulling.fetch(link)
+    pulling.store(batches, timezone, output, decisions)

@@ -1,0 +1,36 @@
+"""`inspect`."""
+
+from pathlib import Path
+
+import click
+
+from dwelt.cli import options
+
+
+@click.command()
+@click.argument("model_path", metavar="MODEL", type=options.FILE)
+@options.as_json
+def inspect(model_path: Path, as_json: bool) -> None:
+    """Show what a model knows, and what it needs of a board."""
+    from dwelt.models import open_model
+    from dwelt.terminal.tables import show, show_model
+
+    model = open_model(model_path)
+    if model.runner == "motion":
+        from dwelt.motion import commands
+
+        facts = commands.describe(model.content)
+    else:
+        from dwelt.home.describe import describe
+
+        facts = describe(model)
+    if as_json:
+        options.print_json(facts)
+    elif model.runner == "home":
+        show_model(facts)
+    else:
+        shown = {
+            key: ", ".join(map(str, value)) if isinstance(value, list) else value
+            for key, value in facts.items()
+        }
+        show("\n".join(f"{key.replace('_', ' ').capitalize()}: {value}" for key, value in shown.items()))

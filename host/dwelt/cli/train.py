@@ -1,0 +1,58 @@
+"""`train`."""
+
+from pathlib import Path
+
+import click
+
+from dwelt.cli import options, recordings
+
+
+@click.command()
+@options.events
+@recordings.labels
+@recordings.kind
+@recordings.step
+@options.takes
+@options.rate
+@options.preset
+@options.timezone
+@options.config
+@click.option("-o", "--output", type=options.FILE, required=True, help="The model file to write.")
+def train(
+    events: tuple[Path, ...],
+    labels: Path,
+    kind: str,
+    step: int,
+    takes: Path | None,
+    rate: float,
+    preset: str,
+    timezone: str | None,
+    config_path: Path | None,
+    output: Path,
+) -> None:
+    """Learn a model from a recording and its labels."""
+    from dwelt.feedback import say, working
+    from dwelt.files import check_output, save
+    from dwelt.models import check_model
+
+    check_output(output, *events, labels, takes, config_path)
+    if takes:
+        from dwelt.motion import commands
+
+        options.need(rate=rate, preset=preset)
+        options.refuse("takes", events=events, labels=labels)
+        content = commands.train(takes, rate, preset)
+    else:
+        options.need(events=events, labels=labels)
+        options.refuse("events", rate=rate, preset=preset)
+        zone = options.zone_name(timezone, options.load_config(config_path))
+        recording, labelled = recordings.read_labelled(events, labels, step, zone)
+        with working("Training"):
+            from dwelt.home import train as training
+            from dwelt.home.compiler import compile_model
+
+            content = compile_model(training.train(recording, [labelled], kind))
+    model = check_model(content)
+    save(output, content)
+    count = sum(len(each["activities"]) for each in model.about.get("residents", [model.about]))
+    say(f"Wrote {output}: {count} activities, {len(content) / 1024:.1f} KiB, id {model.id}.")

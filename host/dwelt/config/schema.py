@@ -1,0 +1,126 @@
+"""What `dwelt.toml` may say."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    Field,
+    PrivateAttr,
+    model_validator,
+)
+
+from dwelt.board.catalogue import board_types, drivers
+from dwelt.config.activities import Activity
+from dwelt.config.base import Section, Wait, check_zone, choose, one_of
+from dwelt.config.serve import Serve
+from dwelt.durations import SECOND
+from dwelt.names import key
+
+
+class Board(Section):
+    type: Annotated[str, one_of(board_types)] | None = None
+    port: str | None = None
+
+
+class I2C(Section):
+    sda: int | None = None
+    scl: int | None = None
+    frequency: int = Field(default=100_000, ge=10_000, le=1_000_000)
+
+
+class Sensor(Section):
+    pin: int | None = None
+    adc: int | None = None
+    chip: Annotated[str, one_of(lambda: [*drivers(), "bmp280"])] | None = None
+    wired: bool = True
+    pull: Annotated[Literal["up", "down", "none"], one_of(lambda: ["up", "down", "none"])] = "up"
+    invert: bool = False
+    debounce: Wait = 40
+    warm_up: Wait = 0
+    channel: str | None = None
+    address: int | None = Field(default=None, ge=0x08, le=0x77)
+    every: Annotated[Wait, Field(ge=10)] | None = None
+    deadband: float | None = Field(default=None, ge=0, le=1e5)
+    options: dict[str, int] = {}
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        ways = [way for way in ("pin", "adc", "chip") if getattr(self, way) is not None]
+        ways += ["wired"] * (not self.wired)
+        if len(ways) != 1:
+            raise ValueError("give exactly one of pin, adc, chip and wired = false.")
+        if self.chip:
+            self._check_chip()
+        fitting = _FITTING["expander" if self.chip and drivers()[self.chip].BINARY else ways[0]]
+        if stray := sorted(self.model_fields_set - {*fitting, ways[0], "wired"}):
+            raise ValueError(f"{stray[0]} does not apply to this kind of sensor.")
+        return self
+
+    def _check_chip(self) -> None:
+        self.chip = "bme280" if self.chip == "bmp280" else self.chip
+        driver = drivers()[str(self.chip)]
+        if self.channel is None and len(driver.CHANNELS) > 1:
+            raise ValueError(f"say which channel: {', '.join(driver.CHANNELS)}.")
+        self.channel = choose(self.channel or driver.CHANNELS[0], driver.CHANNELS)
+        self.options = {choose(name, driver.OPTIONS): value for name, value in self.options.items()}
+        if self.address is None:
+            self.address = driver.ADDRESSES[0]
+        if self.address not in driver.ADDRESSES:
+            addresses = ", ".join(map(hex, driver.ADDRESSES))
+            raise ValueError(
+                f"a {self.chip} cannot have the address {self.address:#x}. Use one of: {addresses}."
+            )
+        if driver.BINARY and self.pull == "down":
+            raise ValueError(f'a {self.chip} has no pull-down. Use pull = "up" or "none".')
+
+
+_FITTING = {
+    "pin": ["pull", "invert", "debounce", "warm_up"],
+    "adc": ["every", "deadband", "warm_up"],
+    "chip": ["channel", "address", "every", "deadband", "options"],
+    "expander": ["channel", "address", "every", "pull", "invert", "options"],
+    "wired": ["deadband"],
+}
+VOLTAGE_PERIOD = 5 * SECOND
+
+
+class Output(Section):
+    pin: int
+    activity: str
+    invert: bool = False
+
+
+class Log(Section):
+    size_kib: int = Field(default=384, ge=32, le=8192)
+
+
+class Config(Section):
+    timezone: Annotated[str, AfterValidator(check_zone)] | None = None
+    board: Board = Board()
+    i2c: I2C = I2C()
+    sensors: dict[str, Sensor] = {}
+    outputs: list[Output] = []
+    log: Log = Log()
+    activities: dict[str, Activity] = {}
+    parts: dict[str, list[str]] = {}
+    serve: Serve = Serve()
+    _source: str = PrivateAttr("dwelt.toml")
+
+    @property
+    def source(self) -> str:
+        """What to call this config in a message."""
+        return self._source
+
+    @source.setter
+    def source(self, name: str) -> None:
+        self._source = name
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        seen: dict[str, str] = {}
+        for name in self.sensors:
+            if not key(name):
+                raise ValueError("a sensor has no name.")
+            if seen.setdefault(key(name), name) != name:
+                raise ValueError(f"sensors.{name} and sensors.{seen[key(name)]} are the same name.")
+        return self

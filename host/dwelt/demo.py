@@ -1,0 +1,92 @@
+"""The whole job on a synthetic home: train, flash the built-in board, and watch a day pass."""
+
+import sys
+import time
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from dwelt import synthetic
+from dwelt.board.flash import Job, flash
+from dwelt.board.link import Link
+from dwelt.board.sim import SimWire
+from dwelt.durations import MINUTE, SECOND
+from dwelt.errors import UserError
+from dwelt.feedback import say, working
+from dwelt.files import data_folder, save
+from dwelt.home.compiler import compile_model
+from dwelt.home.examples import Recording
+from dwelt.home.train import label_steps, train
+from dwelt.models import open_model
+from dwelt.recordings.events import read_events
+from dwelt.recordings.labels import read_labels
+from dwelt.zones import find_zone
+
+_PORT = "sim:demo"  # a board of its own, so that nothing of the user's is touched
+_DAYS = 14
+_DAY_S = 86400
+_PAUSE_S = 0.2  # between lines, on a terminal
+
+
+def run_demo(folder: Path | None) -> None:
+    if folder and folder.exists() and any(folder.iterdir()):
+        raise UserError(f"{folder} is not empty. Name a new folder.")
+    folder = folder or data_folder() / "demo"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UserError(f"Cannot make {folder}: {error.strerror}.") from None
+    events, labels, model = folder / "events.csv", folder / "labels.csv", folder / "home.dwelt"
+
+    say(f"1. Making up {_DAYS} days in a synthetic flat with {len(synthetic.SWITCHES) + 1} sensors.")
+    home = synthetic.generate(_DAYS + 1)
+    save(events, home.events_csv(end=_DAYS * _DAY_S).encode())
+    save(labels, home.labels_csv(end=_DAYS * _DAY_S).encode())
+
+    say("2. Training.")
+    with working("Training"):
+        recording = Recording(read_events([events]), MINUTE)
+        labelled = label_steps(recording, read_labels(labels, recording.calendar))
+        save(model, compile_model(train(recording, [labelled])))
+
+    say("3. Flashing the built-in board.")
+    flash(Job(open_model(model)), _PORT)
+
+    say("4. Playing a day that it has not seen into its pins.\n")
+    _watch_day(home)
+    say(
+        f"\nThe files are in {folder}. There, try:\n"
+        "  dwelt inspect home.dwelt\n"
+        "  dwelt eval --events events.csv --labels labels.csv\n"
+        "  dwelt flash home.dwelt --port sim\n"
+        "  dwelt monitor --port sim"
+    )
+
+
+def _watch_day(home: synthetic.Recording) -> None:
+    start, wire = _DAYS * _DAY_S, SimWire(_PORT, paused=True)
+    zone = find_zone(None)
+    midnight = datetime.combine(home.first_day + timedelta(days=_DAYS), datetime.min.time(), zone)
+    upcoming = [event for event in reversed(home.events) if event[0] >= start]
+    truth = {
+        minute: name for a, b, name in home.labels for minute in range((a - start) // 60, (b - start) // 60)
+    }
+    print(f"{'Time':<7}{'The board says':<16}{'Confidence':<12}Really")
+    with Link(_PORT, wire) as link:
+        link.set_clock(zone.key, midnight)
+        for sensor, value in {sensor: value for at, sensor, value in home.events if at < start}.items():
+            wire.set_sensor(sensor, value)
+        said, right = None, 0
+        for minute in range(1440):
+            while upcoming and upcoming[-1][0] < start + 60 * (minute + 1):
+                at, sensor, value = upcoming.pop()
+                wire.run_for((at - start) * SECOND - wire.board.now_ms)
+                wire.set_sensor(sensor, value)
+            wire.run_for((minute + 1) * MINUTE - wire.board.now_ms)
+            while message := link.receive(0):
+                if message["type"] == "activity" and message["activity"] != said:
+                    said = message["activity"]
+                    clock, sure = f"{minute // 60:02}:{minute % 60:02}", message["confidence"]
+                    print(f"{clock}  {said:<16}{sure:<12.0%}{truth[minute]}", flush=True)
+                    time.sleep(_PAUSE_S * sys.stdout.isatty())
+            right += said == truth[minute]
+    print(f"\nRight in {right} of the day's 1440 minutes, at once and before settling.", flush=True)

@@ -1,0 +1,94 @@
+"""What a board is doing now, kept up to date from its messages."""
+
+import time
+from typing import Any
+
+from rich.table import Table
+
+from dwelt.durations import format_duration
+from dwelt.names import printable
+from dwelt.terminal.tables import table
+
+Message = dict[str, Any]
+_UNKNOWN = "no sensor data"
+
+
+def line(message: Message) -> str | None:
+    """A message as one line for people, if it is of interest to them."""
+    kind = message["type"]
+    if kind == "activity":
+        who = f"{message['resident']}: " if "resident" in message else ""
+        text = f"{who}{message['activity'] or _UNKNOWN:<18} {_percent(message):>4}"
+        text += f"   settled: {message['settled']}" if message.get("settled") else ""
+    elif kind == "health":
+        text = f"{message['sensor']}: {message['problem'] or 'working again'}"
+    elif kind == "boot":
+        text = "The board has started" + (f", but {message['problem']}." if message["problem"] else ".")
+    elif kind == "link":
+        text = message["problem"] or "Connected."
+    else:
+        return None
+    return printable(f"{(message.get('time') or '')[11:19]:<8}  {text}".rstrip())
+
+
+def _percent(message: Message) -> str:
+    return "" if message["confidence"] is None else f"{message['confidence']:.0%}"
+
+
+class View:
+    def __init__(self, port: str, status: Message) -> None:
+        self._port, self._status = port, status
+        self._trouble: str | None = None
+        self._answers = {
+            each.get("resident", ""): (each, time.monotonic() - each["seconds"]) for each in status["answers"]
+        }
+
+    def take(self, message: Message) -> None:
+        kind, status = message["type"], self._status
+        if kind == "activity":
+            who = message.get("resident", "")
+            before, since = self._answers.get(who, ({"activity": None}, time.monotonic()))
+            self._answers[who] = (
+                message,
+                since if before["activity"] == message["activity"] else time.monotonic(),
+            )
+        elif kind == "reading":
+            status["sensors"][message["sensor"]] = message["value"]
+        elif kind == "health":
+            status["health"][message["sensor"]] = message["problem"]
+        elif kind == "link":
+            self._trouble = message["problem"]
+
+    def parts(self, *, details: bool = False) -> list[Table | str]:
+        status = self._status
+        heading = f"Model {status['model']}" if status["model"] else "No model"
+        lines = [f"{heading} on {self._port}."]
+        if details:
+            memory = f", {status['free_memory'] // 1024} KiB of RAM free" if status["free_memory"] else ""
+            uptime = format_duration(1000 * status["uptime"])
+            lines.append(f"Up for {uptime}{memory}. Its time is {status['time'][:19]}.")
+        lines += [
+            f"Problem: {text}" for text in (self._trouble, status["problem"], status["log_problem"]) if text
+        ]
+        answers = [
+            [
+                ": ".join(filter(None, [who, said["activity"] or _UNKNOWN])),
+                _percent(said),
+                format_duration(1000 * int(time.monotonic() - since)),
+                said.get("settled") or "",
+            ]
+            for who, (said, since) in self._answers.items()
+        ]
+        sensors = [
+            [
+                name,
+                "missing" if value is None else value,
+                status["health"].get(name) or ("" if value is None else "ok"),
+            ]
+            for name, value in sorted(status["sensors"].items())
+        ]
+        tables = [
+            (["Activity", "Confidence", "For", "Settled"], answers),
+            (["Sensor", "Value", "Health"], sensors),
+        ]
+        return ["\n".join(lines), *(table(headings, rows) for headings, rows in tables if rows)]

@@ -1,0 +1,85 @@
+"""Results, laid out for people."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from dwelt.board.catalogue import FIRMWARE_RAM
+from dwelt.durations import format_duration
+from dwelt.names import printable
+
+_SCORES = {"precision": "Precision", "recall": "Recall", "f": "F", "accuracy": "Accuracy"}
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
+    """Numbers go to the right. Texts are shown as they are, never as markup."""
+    rows = list(rows)
+    made = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for place, heading in enumerate(headings):
+        numbers = all(isinstance(row[place], int | float) for row in rows)
+        made.add_column(Text(printable(heading)), justify="right" if numbers else "left", overflow="fold")
+    for row in rows:
+        made.add_row(
+            *(Text(f"{cell:.1f}" if isinstance(cell, float) else printable(str(cell))) for cell in row)
+        )
+    return made
+
+
+def show(*parts: Table | str) -> None:
+    """Print tables and paragraphs, with a blank line between them."""
+    console = Console(highlight=False)
+    if not console.is_terminal:
+        console.width = 400
+    for number, part in enumerate(parts):
+        if number:
+            console.print()
+        console.print(Text("\n".join(map(printable, part.split("\n")))) if isinstance(part, str) else part)
+
+
+def show_scores(scores: dict[str, Any]) -> None:
+    activities = scores["activities"]
+    show(
+        table(["Day", *_SCORES.values()], ([day, *each.values()] for day, each in scores["days"].items())),
+        table(
+            ["Activity", "Precision", "Recall", "F", "Steps"],
+            ([n, *e.values()] for n, e in activities.items()),
+        ),
+        table(
+            ["True, and taken for", *map(str, range(1, len(activities) + 1))],
+            (
+                [f"{n:>2} {name}", *row[:-1]]
+                for n, (name, row) in enumerate(zip(activities, scores["confusion"], strict=True), 1)
+            ),
+        ),
+        f"Mean of {len(scores['days'])} days: "
+        + ", ".join(f"{name} {scores[key]:.1f}" for key, name in _SCORES.items()),
+    )
+
+
+def show_model(facts: dict[str, Any]) -> None:
+    sensors = [
+        name
+        if values == ["off", "on"]
+        else f"{name} ({values if isinstance(values, str) else ', '.join(values)})"
+        for name, values in facts["sensors"].items()
+    ]
+    rows = (
+        [
+            ": ".join(filter(None, [each.get("resident"), each["name"]])),
+            format_duration(each["labelled_ms"]),
+            ", ".join(each["sensors"]) or "-",
+        ]
+        for each in facts["activities"]
+    )
+    show(
+        f"Model {facts['id']}: {facts['kind']}, {facts['states']} states. It decides every "
+        f"{format_duration(facts['step_ms'])}, and settles within {format_duration(facts['lag_ms'])}.",
+        table(["Activity", "Labelled", "Sensors that matter most"], rows),
+        f"Sensors: {', '.join(sensors)}",
+        f"Flash: {facts['bytes'] / 1024:.1f} KiB. RAM: {facts['ram'] / 1024:.1f} KiB, beside up to "
+        f"{FIRMWARE_RAM // 1024} KiB for the firmware.\nFits: {', '.join(facts['fits']) or 'no board'}",
+    )
