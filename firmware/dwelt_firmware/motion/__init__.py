@@ -1,0 +1,5 @@
+"""Gestures, falls, posture and gait from an accelerometer. See docs/motion.md."""
+
+from .recogniser import Recogniser
+
+__all__ = ["Recogniser"]

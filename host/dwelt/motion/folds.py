@@ -1,0 +1,74 @@
+"""Split takes into those to train on and those to test, so that none is tested by a model that saw it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from dwelt.errors import UserError
+from dwelt.motion.takes import NEGATIVE, Take, labels_of
+
+MOST_FOLDS = 10
+
+
+class Fold(NamedTuple):
+    name: str  # ends the sentence "The model was trained ..."
+    train: list[Take]
+    test: list[Take]
+
+
+def leave_people_out(takes: Sequence[Take]) -> list[Fold]:
+    """One fold for each person, or with many people, for each of `MOST_FOLDS` groups."""
+    people = sorted({take.subject for take in takes})
+    if len(people) < 2:
+        raise UserError(
+            "Leaving people out needs a subject column with at least two people in it. "
+            "Use --first N to train on the first N takes of each label and test on the rest."
+        )
+    groups = [people[first::MOST_FOLDS] for first in range(min(len(people), MOST_FOLDS))]
+    return [
+        Fold(
+            f"without {', '.join(group)}",
+            [take for take in takes if take.subject not in group],
+            [take for take in takes if take.subject in group],
+        )
+        for group in groups
+    ]
+
+
+def first_takes(takes: Sequence[Take], count: int, personal: bool) -> list[Fold]:
+    """Train on the first `count` takes that each person has of each label.
+
+    If `personal`, each person has a model of their own, and they share those who have only negatives.
+    """
+    if count < 1:
+        raise UserError(f"--first is {count}, but must be at least 1.")
+    seen = Counter[tuple[str, str]]()
+    train, test = [], []
+    for take in takes:
+        keys = [(take.subject, label) for label in _kinds(take)]
+        if any(seen[key] < count for key in keys):
+            train.append(take)
+        elif keys:
+            test.append(take)
+        seen.update(keys)
+    if not any(_kinds(take) != [NEGATIVE] for take in test):
+        raise UserError(f"--first {count} leaves nothing to test on. Lower it, or record more takes.")
+    if not personal:
+        return [Fold(f"on the first {count} takes", train, test)]
+    people = sorted({take.subject for take in train if _kinds(take) != [NEGATIVE]})
+    shared = [take for take in test if take.subject not in people]
+    folds = [
+        Fold(
+            f"on the first {count} takes{person and ' of '}{person}",
+            [take for take in train if take.subject == person or take.subject not in people],
+            [take for take in test if take.subject == person] + shared[number :: len(people)],
+        )
+        for number, person in enumerate(people)
+    ]
+    return [fold for fold in folds if fold.test]
+
+
+def _kinds(take: Take) -> list[str]:
+    """What a take is of. The pauses around a gesture do not make it a negative take."""
+    labels = labels_of([take])
+    return [label for label in labels if label != NEGATIVE] or labels

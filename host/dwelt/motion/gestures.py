@@ -1,0 +1,145 @@
+"""The `gestures` preset: a left-to-right chain for each gesture, beside a background model."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dwelt.errors import UserError
+from dwelt.modelfile import pack
+from dwelt.motion.examples import Example, stretches, trimmed
+from dwelt.motion.running import FeatureReader, Runner
+from dwelt.motion.scales import NOISE, fit_scales
+from dwelt.motion.shapes import NAT, SKIP, Shapes, centred, curve_table, fit_chain, fit_mixture
+from dwelt.motion.signals import Floats, Variation, whole
+from dwelt.motion.takes import NEGATIVE, Samples, Take
+
+_FRAMES_PER_STATE, _LEAST_STATES, _MOST_STATES = 1.5, 5, 24
+_SHORTEST, _LONGEST = 0.45, 3.0  # times a gesture's usual length
+_LEAST_SAMPLES, _MOST_SECONDS = 4, 15
+_VARIATION = Variation(degrees=12, duration=0.2, size=0.25)
+_CROP = 0.04  # the most that is cut from either end of a variant
+_VARIANTS, _MOST_VARIANTS = 60, 600
+_GENERAL_SHAPES, _RESTING_SHAPES = 1, 6
+_HANDICAP = 0.4  # nats a frame, in the background's favour
+_LEAST_SCORE = 0.5  # nats a frame
+_SHARES = {"toll": 1.1, "threshold": 0.03, "beam": 1.2, "clear": 0.1}  # of a usual gesture's score
+_STRICT_THRESHOLD = 0.15  # for those who record negatives, and so expect other movement
+
+
+class Chain(NamedTuple):
+    activity: int
+    shapes: Shapes
+    examples: list[Floats]
+    costs: Floats  # of all the examples' frames
+
+
+def train(takes: Sequence[Take], about: dict[str, Any], chance: np.random.Generator) -> dict[str, bytes]:
+    """Add the settings to `about`, and return the tables."""
+    gestures = [name for name in about["activities"] if name != NEGATIVE]
+    if not gestures:
+        raise UserError(f"Every take is labelled {NEGATIVE}. Add takes of the gestures.")
+    about["activities"] = [*gestures, NEGATIVE]
+    examples = [_examples(takes, name, about["rate"]) for name in gestures]
+    everything = [example for group in examples for example in group]
+    negatives = stretches(takes, NEGATIVE)
+    about |= fit_scales(everything, about["rate"])
+    reader = FeatureReader(about)
+    chains = [
+        _chain(reader, activity, group, about["hop"], chance) for activity, group in enumerate(examples)
+    ]
+    background = _background(reader, chains, everything, negatives, about, chance)
+    about |= _score_settings(chains, background, strict=bool(negatives))
+    for group in _near_misses(pack(about | {"threshold": 0}, _tables(chains, background)), negatives, about):
+        chains.append(_chain(reader, len(gestures), group, about["hop"], chance))
+    return _tables(chains, background)
+
+
+def _examples(takes: Sequence[Take], name: str, rate: float) -> list[Example]:
+    examples = [trimmed(samples) for samples in stretches(takes, name)]
+    usual = np.median([len(example.movement) for example in examples])
+    if not _LEAST_SAMPLES <= usual <= _MOST_SECONDS * rate:
+        raise UserError(
+            f"The gesture {name} lasts {usual:g} samples ({usual / rate:.2g} s), but must last from "
+            f"{_LEAST_SAMPLES} samples to {_MOST_SECONDS} s. "
+            "Check the rate, and give each performance its own take."
+        )
+    return examples
+
+
+def _chain(
+    reader: FeatureReader, activity: int, examples: Sequence[Example], hop: int, chance: np.random.Generator
+) -> Chain:
+    order = np.resize(chance.permutation(len(examples)), np.clip(len(examples), _VARIANTS, _MOST_VARIANTS))
+    variants = []
+    for samples, start, end in (examples[number] for number in order):
+        early, late = (chance.uniform(0, _CROP, 2) * (end - start)).astype(int)
+        samples, end = samples[early : end - late], end - late - early
+        posture = (np.linspace(samples[0], samples[-1], len(samples)) + samples.mean(axis=0)) / 2
+        variant = _VARIATION.apply(samples, posture, chance, 1 if len(examples) < _VARIANTS else 0.6)
+        scale = len(variant) / len(samples) / hop
+        variants.append(centred(reader.rows(variant))[int(start * scale) : int(end * scale) + 1])
+    usual = max(float(np.median([len(variant) for variant in variants])), 1)
+    states = int(min(np.clip(round(usual / _FRAMES_PER_STATE), _LEAST_STATES, _MOST_STATES), usual))
+    variants = [variant for variant in variants if len(variant) > states // 2]
+    shapes, costs = fit_chain(variants, states)
+    return Chain(activity, shapes, variants, costs)
+
+
+def _background(
+    reader: FeatureReader,
+    chains: Sequence[Chain],
+    examples: Sequence[Example],
+    negatives: Sequence[Samples],
+    about: dict[str, Any],
+    chance: np.random.Generator,
+) -> Shapes:
+    """Movement in no particular order, and synthetic rest and slow turning after a gesture."""
+    pools = [[variant for chain in chains for variant in chain.examples]]
+    pools.append([centred(reader.rows(samples)) for samples in negatives if len(samples) >= about["hop"]])
+    moving = np.vstack([chance.permutation(np.vstack(pool))[:3000] for pool in pools if pool])
+    resting = []
+    for first, second in chance.integers(len(examples), size=(40, 2)):
+        before, rows = examples[first].samples, round(about["rate"] * chance.uniform(1, 3))
+        glide = np.linspace(before[-1], examples[second].samples[0], rows + 2 * about["hop"])
+        glide += chance.normal(0, chance.uniform(0, 2 * NOISE), glide.shape)
+        resting.append(
+            centred(reader.rows(whole(np.vstack([before, glide]))))[len(before) // about["hop"] + 1 :]
+        )
+    general = fit_mixture(moving, _GENERAL_SHAPES, chance)
+    rest = fit_mixture(np.vstack(resting), _RESTING_SHAPES, chance)
+    return Shapes(np.vstack([general.means, rest.means]), np.vstack([general.variances, rest.variances]))
+
+
+def _score_settings(chains: Sequence[Chain], background: Shapes, strict: bool) -> dict[str, Any]:
+    scores = []
+    for chain in chains:
+        gains = background.costs(np.vstack(chain.examples)).min(axis=1) - chain.costs - _HANDICAP
+        scores.append(max(gains.mean(), _LEAST_SCORE) * len(gains) / len(chain.examples))
+    usual = NAT * float(np.median(scores))
+    shares = _SHARES | ({"threshold": _STRICT_THRESHOLD} if strict else {})
+    settings = {name: max(round(share * usual), 1) for name, share in shares.items()}
+    return settings | {"background": len(background.means), "skip": round(NAT * SKIP)}
+
+
+def _near_misses(model: bytes, negatives: Sequence[Samples], about: dict[str, Any]) -> list[list[Example]]:
+    """For each gesture that is more than once found in the negatives, the movements that passed for it."""
+    runner = Runner(model)
+    found: dict[str, list[Example]] = {}
+    for samples in negatives:
+        for start, end, activity, _ in runner.run(samples):
+            first = max(start - 10 * about["hop"], 0)
+            found.setdefault(activity, []).append(Example(samples[first:end], start - first, end - first))
+    return [group for group in found.values() if len(group) > 1]
+
+
+def _tables(chains: Sequence[Chain], background: Shapes) -> dict[str, bytes]:
+    rows = []
+    for chain in chains:
+        usual = np.median([len(example) for example in chain.examples])
+        rows.append([len(chain.shapes.means), _SHORTEST * usual, min(_LONGEST * usual, 4095), chain.activity])
+    return {
+        "chains": np.rint(rows).astype("<u2").tobytes(),
+        "shapes": background.table() + b"".join(chain.shapes.table(_HANDICAP) for chain in chains),
+        "curve": curve_table(),
+    }

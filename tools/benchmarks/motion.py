@@ -1,0 +1,135 @@
+"""Score the motion presets on public recordings, and time them on the emulated Pico. See docs/motion.md."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterable, Sequence
+from contextlib import redirect_stdout
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from dwelt.motion import commands, folds
+from dwelt.motion.signals import turn, whole
+from dwelt.motion.takes import NEGATIVE, Span, Take, read_takes, write_takes
+from dwelt.motion.training import train_model
+
+SHARED = Path(__file__).resolve().parents[3] / "shared"
+HAPT_TEST_PEOPLE = ("02", "04", "09", "10", "12", "13", "18", "20", "24")
+
+Figures = dict[str, float]
+Trial = tuple[bytes, Sequence[Take]]  # a model, and the takes to run it on
+
+
+def measure(quick: bool = False) -> Figures:
+    """Return the accuracy figures, as `score.py` gives them. A quick run leaves out SisFall."""
+    return magic_wand() | air_letters() | hapt() | ({} if quick else sisfall())
+
+
+def magic_wand() -> Figures:
+    """Leave each person out. Half of the negative takes train every model, and the rest test every model."""
+    takes = recordings("magic-wand")
+    negatives = [take for take in takes if take.spans[0].label == NEGATIVE]
+    splits = folds.leave_people_out([take for take in takes if take not in negatives])
+    figures: Figures = {}
+    for half, name in enumerate(["magic_wand", "magic_wand_swapped"]):
+        models = [train_model(fold.train + negatives[half::2], 25, "gestures") for fold in splits]
+        streams = [(model, joined(fold.test, 25)) for model, fold in zip(models, splits, strict=True)]
+        figures |= _named(name, score(streams, "spotting", 25), "recall", "precision")
+        false = [
+            score([(model, negatives[1 - half :: 2])], "spotting", 25)["false_per_minute"] for model in models
+        ]
+        figures |= {
+            f"{name}_false_per_minute": round(float(np.mean(false)), 2),
+            f"{name}_false_worst": max(false),
+        }
+    return figures
+
+
+def air_letters() -> Figures:
+    takes = recordings("air-letters")
+    figures: Figures = {}
+    for count in 10, 3, 1:
+        (fold,) = folds.first_takes(takes, count, personal=True)
+        scores = score([(train_model(fold.train, 50, "gestures"), joined(fold.test, 50))], "spotting", 50)
+        figures |= _named(f"air_letters_{count}", scores, "recall", "precision")
+    return figures
+
+
+def sisfall() -> Figures:
+    """Leave out a tenth of the people at a time. Then turn each of their takes at random."""
+    trials = [
+        (train_model(fold.train, 50, "falls"), fold.test)
+        for fold in folds.leave_people_out(recordings("sisfall"))
+    ]
+    chance = np.random.default_rng(0)
+    turned = [
+        (model, [replace(take, samples=whole(turn(take.samples, chance.normal(0, 2, 3)))) for take in takes])
+        for model, takes in trials
+    ]
+    wanted = "recall", "precision", "clean_negative_takes"
+    figures = _named("sisfall", score(trials, "spotting", 50), *wanted)
+    return figures | _named("sisfall_turned", score(turned, "spotting", 50), *wanted)
+
+
+def hapt() -> Figures:
+    takes = recordings("hapt")
+    model = train_model([take for take in takes if take.subject not in HAPT_TEST_PEOPLE], 50, "motion")
+    postures = score([(model, [take for take in takes if take.subject in HAPT_TEST_PEOPLE])], "rows")
+    walks = [
+        replace(take, spans=[Span(a, b, take.subject) for a, b, label in take.spans if label == "walking"])
+        for take in takes
+    ]
+    homes = []
+    for first in range(1, 31, 3):
+        (fold,) = folds.first_takes(
+            [w for w in walks if first <= int(w.subject) < first + 3], 1, personal=False
+        )
+        homes.append((train_model(fold.train, 50, "motion"), fold.test))
+    return _named("hapt", postures, "accuracy") | _named("hapt_walkers", score(homes, "rows"), "accuracy")
+
+
+def recordings(name: str) -> list[Take]:
+    return read_takes(SHARED / "data" / name / "takes.csv.gz")
+
+
+def joined(takes: Iterable[Take], rate: float) -> list[Take]:
+    """Each person's gestures as one stream, by `score.py join`."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = _saved(takes, Path(folder) / "takes.csv")
+        path.write_text(_score_py("join", path, rate))
+        return read_takes(path)
+
+
+def score(trials: Sequence[Trial], measure: str, *arguments: float) -> Figures:
+    """Run each model as `dwelt run` does, and have `score.py` judge all the answers together."""
+    with tempfile.TemporaryDirectory() as scratch:
+        takes, answers = Path(scratch) / "takes.csv", Path(scratch) / "answers.csv"
+        with answers.open("w") as file, redirect_stdout(file):
+            for model, tested in trials:
+                commands.run(model, _saved(tested, takes), None, None)
+        header, *lines = answers.read_text().splitlines(keepends=True)
+        answers.write_text(header + "".join(line for line in lines if line != header))
+        _saved((take for _, tested in trials for take in tested), takes)
+        return dict(json.loads(_score_py(measure, takes, answers, *arguments)))
+
+
+def _saved(takes: Iterable[Take], path: Path) -> Path:
+    with path.open("w") as file:
+        write_takes(takes, file)
+    return path
+
+
+def _score_py(*arguments: object) -> str:
+    return subprocess.check_output([sys.executable, SHARED / "score.py", *map(str, arguments)], text=True)
+
+
+def _named(name: str, scores: Figures, *wanted: str) -> Figures:
+    return {f"{name}_{key}": scores[key] for key in wanted}
+
+
+if __name__ == "__main__":
+    for figure, value in measure("--quick" in sys.argv).items():
+        print(f"{figure:44} {value:8.2f}")
