@@ -1,7 +1,41 @@
 """`[activities.NAME]`: an activity, described in plain terms."""
 
-from dwelt.config.base import Section
+import re
+from typing import Annotated
+
+from pydantic import AfterValidator, BeforeValidator
+
+from dwelt.config.base import Duration, Section
+from dwelt.durations import DAY, HOUR, MINUTE, SECOND
+
+_CLOCK = r"([01]?\d|2[0-4])(?:[:.]([0-5]\d))?"
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+def _window(text: object) -> tuple[int, int]:
+    found = re.fullmatch(rf"\s*{_CLOCK}\s*(?:-|–|to)\s*{_CLOCK}\s*", str(text))
+    if not found:
+        raise ValueError(f'{text!r} is not a part of the day. Write it like "22:30-07:00".')
+    start, end = (int(found[n]) * HOUR + int(found[n + 1] or 0) * MINUTE for n in (1, 3))
+    if start == end:
+        raise ValueError(f"{text!r} ends when it starts. For any time of day, leave hours out.")
+    return start % DAY, (end - start) % DAY or DAY
+
+
+def _plausible(length: int) -> int:
+    if not SECOND <= length <= DAY:
+        raise ValueError("give a usual length from 1s to 24h.")
+    return length
 
 
 class Activity(Section):
-    pass
+    """`hours` are windows of the day: the ms from midnight to the start of each, and its length."""
+
+    sensors: Annotated[list[str], BeforeValidator(_listed)]
+    lasts: Annotated[Duration, AfterValidator(_plausible)]
+    hours: Annotated[
+        list[Annotated[tuple[int, int], BeforeValidator(_window)]], BeforeValidator(_listed)
+    ] = []

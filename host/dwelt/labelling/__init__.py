@@ -1,0 +1,1 @@
+"""Get by with few labels, and gather more. See docs/labelling.md."""
