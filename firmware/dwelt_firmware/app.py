@@ -3,6 +3,7 @@
 import gc
 import json
 
+from .alerts import Watch
 from .clock import Clock
 from .console import Console
 from .log import Log
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 _TICKS = const(0x3FFFFFFF)  # ticks wrap here, every 12 days
 _LONGEST_WAIT_MS = const(1000)
 _CHORES_MS = const(1000)
+_PAST_ALERTS = const(4)
 
 
 class App:
@@ -49,6 +51,14 @@ class App:
         self.start_session()  # before small things break up the heap
         self.log = Log(board.folder, wiring["log_bytes"], self.clock)
         self._requests = Requests(self)
+        self.watch = Watch(self.state.pop("alerts"), self.announce)
+        self.alerts: list[Message] = []  # the last few, and all that still stand
+        self._snooze_file = board.folder + "/snooze"
+        try:
+            with open(self._snooze_file) as file:
+                self.watch.snooze(int(file.read()))
+        except (OSError, ValueError):
+            pass
         self._outputs = [(each, board.output(each["pin"], int(each["invert"]))) for each in wiring["outputs"]]
         self._sources: list[Callable[[int], int]] = [
             Voltage(board, pin, self.take_reading).poll for pin in wiring["voltages"]
@@ -78,14 +88,30 @@ class App:
             wait = min(wait, source(elapsed))
         self._chores += elapsed
         if self._chores >= _CHORES_MS:
-            self.log.poll(self._chores)
-            self._requests.poll(self._chores)
-            self._chores = 0
+            self._do_chores(self._chores // 1000)
+            self._chores %= 1000
         request = self.console.receive()
         if request:
             self._requests.answer(request)
             return 0
         return wait
+
+    def _do_chores(self, seconds: int) -> None:
+        self.log.poll(seconds * 1000)
+        self._requests.poll(seconds * 1000)
+        hours = -self.watch.snoozed // 3600
+        self.watch.tick(seconds, self.clock.second_of_day())
+        if -self.watch.snoozed // 3600 != hours:
+            self.snooze(self.watch.snoozed)
+
+    def snooze(self, seconds: int) -> None:
+        """What is left is noted in flash each hour, so that a power cut does not end a holiday."""
+        self.watch.snooze(seconds)
+        try:
+            with open(self._snooze_file, "w") as file:
+                file.write(str(seconds))
+        except OSError:  # flash is full
+            pass
 
     def open_model(self, use: "Callable[[ModelFile, Any], Any]") -> "Any":
         """Stop the session, and call `use` with the model and the module that runs its kind."""
@@ -122,6 +148,7 @@ class App:
         self.values[number] = value
         if self.session:
             self.session.read(number, value)
+        self.watch.reading(number, value)
         self.log.add(
             ("#" if sensor["numeric"] else "=") + sensor["name"],
             value if sensor["numeric"] else self.shown(number),
@@ -148,13 +175,13 @@ class App:
 
     def announce(self, message: "Message", settled_ago: int = 0) -> None:
         """Send a message from the model, and act on it. A `settled` answer is for `settled_ago` ms back."""
+        if message["type"] == "alert":
+            self._alert(message)
+            return
         self.send(message)
         resident = message.get("resident", "")
-        if message["type"] == "alert":
-            self.log.add("!" + message["alert"], message["state"])
-            if self._on_alert:
-                self._on_alert(message)
-        elif message["type"] == "activity":
+        if message["type"] == "activity":
+            self.watch.answer(resident, message["activity"])
             self.log.add("@" + resident, message.get("settled", message["activity"]), settled_ago)
             before, since = self.answers.get(resident, ({"activity": None}, 0))
             begins = message["activity"] != before["activity"]
@@ -165,6 +192,19 @@ class App:
                     pin(int((output["activity"] in going_on) != output["invert"]))
                 if self._on_activity:
                     self._on_activity(message)
+
+    def _alert(self, message: "Message") -> None:
+        message["id"] = "%s-%s" % (self.log.boot, message["id"])
+        if "sensor" in message:
+            message["sensor"] = self.sensors[message["sensor"]]["name"]
+        self.send(message)
+        self.alerts.append(message)
+        over = [each["id"] for each in self.alerts if each["state"] == "cleared"]
+        if len(over) > _PAST_ALERTS:
+            self.alerts = [each for each in self.alerts if each["id"] != over[0]]
+        self.log.add("!" + message["alert"], message["state"])
+        if self._on_alert:
+            self._on_alert(message)
 
     def send(self, message: "Message") -> None:
         message["time"] = self.clock.text()

@@ -18,6 +18,7 @@ class Clock:
         self._offset = 0  # minutes east of UTC
         self._changes: list[list[int]] = []  # seconds since 1970, and the offset from then on
         self._alarm = DAY
+        self._midnight = 0  # how far the local day is ahead of ours, in ms
 
     def advance(self, elapsed: int) -> bool:
         """Returns whether the local time has jumped."""
@@ -38,6 +39,7 @@ class Clock:
             self._offset = self._changes.pop(0)[1]
         if self._changes:
             self._alarm = min(DAY, self._ms + self._changes[0][0] * 1000 - now)
+        self._midnight = ((self._boot_utc or 0) + self._offset * 60000) % DAY
         return self._offset != before
 
     def uptime(self) -> int:
@@ -49,8 +51,10 @@ class Clock:
 
     def time_of_day(self) -> "int | None":
         """Milliseconds since local midnight."""
-        now = self.utc()
-        return None if now is None else (now + self._offset * 60000) % DAY
+        return None if self._boot_utc is None else (self._ms + self._midnight) % DAY
+
+    def second_of_day(self) -> "int | None":
+        return None if self._boot_utc is None else (self._ms + self._midnight) % DAY // 1000
 
     def text(self) -> "str | None":
         """The local time in ISO 8601."""

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
     from .board import Board
 
-_LINE_BYTES = const(768)
+_LINE_BYTES = const(1536)
 _BYTES_A_POLL = const(256)
 _PATIENCE_MS = const(250)
 _CTRL_C = const(3)

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from typing import Any
 
 FOLDER = "/.dwelt"
-_KEPT = "log."
 
 
 def survey(root: str) -> "dict[str, Any]":
@@ -41,9 +40,7 @@ def survey(root: str) -> "dict[str, Any]":
         "main_imports_dwelt": b"dwelt" in (_read(root + "/main.py") or b""),
         "loader": _digest(root + "/lib/dwelt.py"),
         "files": {
-            name: _digest(root + FOLDER + "/" + name)
-            for name in _files(root + FOLDER)
-            if not name.startswith(_KEPT)
+            name: _digest(root + FOLDER + "/" + name) for name in _files(root + FOLDER) if not _kept(name)
         },
     }
 
@@ -80,9 +77,13 @@ def _about(model: str) -> "Any":
         return None
 
 
+def _kept(name: str) -> bool:
+    return name.startswith("log.") or name == "snooze"
+
+
 def _tidy(folder: str, keep: "list[str]") -> None:
     for name in _files(folder):
-        if name not in keep and name != "state.json" and not name.startswith(_KEPT):
+        if name not in keep and name != "state.json" and not _kept(name):
             os.remove(folder + "/" + name)
 
 

@@ -26,7 +26,7 @@ class Log:
     def __init__(self, folder: str, size: int, clock: "Clock") -> None:
         self._folder, self._clock = folder, clock
         self._most = max(2, size // _SEGMENT_BYTES)
-        self._boot = binascii.hexlify(os.urandom(6)).decode()
+        self.boot = binascii.hexlify(os.urandom(6)).decode()
         self._rows = bytearray(BATCH_BYTES)
         self._held: dict[str, object] = {}  # every key's value when this batch began
         self._fresh: dict[str, object] = {}  # and what has changed since
@@ -90,7 +90,7 @@ class Log:
 
     def _write(self, now: int) -> None:
         size = os.stat(self._path(self._segment))[6] if self._sound else _SEGMENT_BYTES
-        batch = {"format": FORMAT, "boot": self._boot, "batch": self._batches, "keys": self._keys}
+        batch = {"format": FORMAT, "boot": self.boot, "batch": self._batches, "keys": self._keys}
         batch.update({"from": self._began, "to": now, "utc": self._clock.utc()})
         if size + 2 * BATCH_BYTES > _SEGMENT_BYTES:
             self._segment += 1

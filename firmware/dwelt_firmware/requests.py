@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     Message = dict[str, Any]
 
 _ABANDONED_MS = const(15000)
+_YEAR_S = const(31622400)
 
 
 class Requests:
@@ -53,6 +54,7 @@ class Requests:
         app = self._app
         status = {key: app.state[key] for key in ("model", "firmware")}
         now = app.clock.uptime()
+        over = [each["id"] for each in app.alerts if each["state"] == "cleared"]
         status.update(app.session.status() if app.session else {})
         status.update(
             {
@@ -68,6 +70,10 @@ class Requests:
                 ],
                 "sensors": {sensor["name"]: app.shown(number) for number, sensor in enumerate(app.sensors)},
                 "health": app.health,
+                "boot": app.log.boot,
+                "alerts": [each for each in app.alerts if each["id"] not in over],
+                "recent_alerts": app.alerts,
+                "snoozed": app.watch.snoozed,
             }
         )
         if app.problem:
@@ -79,6 +85,12 @@ class Requests:
         app.clock.set(request["utc"], request["offset"], request.get("changes", []))
         if app.session:
             app.session.clock_changed()
+
+    def do_snooze(self, request: "Message") -> None:
+        self._app.snooze(max(0, min(int(request["seconds"]), _YEAR_S)))
+
+    def do_resume(self, request: "Message") -> None:
+        self._app.watch.resume(max(0, min(int(request["quiet"]), _YEAR_S)))
 
     def do_watch(self, request: "Message") -> None:
         self._app.watching = bool(request["on"])

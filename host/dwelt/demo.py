@@ -68,7 +68,7 @@ def _watch_day(home: synthetic.Recording) -> None:
     midnight = datetime.combine(home.first_day + timedelta(days=_DAYS), datetime.min.time(), zone)
     upcoming = [event for event in reversed(home.events) if event[0] >= start]
     truth = {
-        minute: name for a, b, name in home.labels for minute in range((a - start) // 60, (b - start) // 60)
+        m: name for a, b, name in home.labels for m in range((a - start + 29) // 60, (b - start + 29) // 60)
     }
     print(f"{'Time':<7}{'The board says':<16}{'Confidence':<12}Really")
     with Link(_PORT, wire) as link:

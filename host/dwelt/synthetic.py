@@ -87,7 +87,8 @@ class _Life:
     def _toilet(self) -> None:
         start, end = self._spend("toilet", self._chance.randint(2, 5) * _MINUTE)
         self._in_bathroom(start, end)
-        self._hold("flush", end - 35, end - 30)
+        if self._chance.random() < 0.9:
+            self._hold("flush", end - 35, end - 30)
         self._potter(self._now + self._chance.randint(1, 3) * _MINUTE)
 
     def _shower(self) -> None:
@@ -123,6 +124,14 @@ class _Life:
     def _potter(self, until: int) -> None:
         start, end = self._spend("idle", until - self._now)
         self._stir("lounge_motion", start, end, every=120)
+        if end - start > 20 * _MINUTE:
+            # Things that look like the start of something else: a sit-down, a parcel, washing hands.
+            at = self._chance.randrange(start + _MINUTE, end - 8 * _MINUTE)
+            self._hold(
+                self._chance.choice(["sofa", "front_door", "bathroom_door"]),
+                at,
+                at + self._chance.randint(8, 200),
+            )
         for sensor, every in ("kitchen_motion", 900), ("fridge", 4000), ("bathroom_motion", 3000):
             self._stir(sensor, start + round(self._chance.expovariate(1 / every)), end, every)
 
@@ -141,7 +150,7 @@ class _Life:
 
     def _spend(self, activity: str, seconds: int) -> tuple[int, int]:
         start = self._now
-        self._now += max(_MINUTE, seconds // _MINUTE * _MINUTE)
+        self._now += max(_MINUTE, seconds) + self._chance.randrange(_MINUTE)
         self.recording.labels.append((start, self._now, activity))
         return start, self._now
 

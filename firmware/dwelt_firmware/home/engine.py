@@ -93,7 +93,6 @@ class Engine:
     def __init__(self, model: ModelFile, lag: "int | None" = None) -> None:
         layout = Layout(model, lag)
         self.lag, self.step_ms, self.decoders = layout.lag, layout.step_ms, layout.decoders
-        self.moved = layout.features.moved
         self._sight = layout.sight
         self.memory: array[int] = layout.plan.make()
         changed, words = layout.features.changed, layout.features.count
@@ -162,8 +161,8 @@ def step(memory: object) -> int:
 
 
 @micropython.viper
-def play(memory: object, recording: object, at: int, stop: int, most: int) -> int:
-    """Play a tape from word `at` until `stop`, a change of answer, or the end of `most` steps.
+def play(memory: object, recording: object, at: int, stop: int) -> int:
+    """Play a tape from word `at` until `stop`, or a change of answer.
 
     A tape is readings with `END_STEPS` marks between them, which are counted down in place.
     Returns the word to go on from.
@@ -172,7 +171,7 @@ def play(memory: object, recording: object, at: int, stop: int, most: int) -> in
     tape = ptr32(recording)
     played = 0
     news = 0
-    while at < stop and played < most and not news:
+    while at < stop and not news:
         start = at
         while at < stop and tape[at] != END_STEPS:
             at += 2

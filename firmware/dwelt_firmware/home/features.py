@@ -50,8 +50,7 @@ _ORDER = const(10)
 _HOUR_NOW = const(11)
 _HOUR_LEFT = const(12)
 _KNOWN = const(13)  # how many sensors are not missing
-_MOVED = const(14)  # set by any change in a sensor that is not numeric
-_HEADER = const(15)
+_HEADER = const(14)
 
 # A record, for the home and then for each sensor.
 _VALUE = const(0)
@@ -89,7 +88,7 @@ class Features:
         bounds = _rising(about["age_bounds_ms"], 1, 24 * _HOUR)
         oldest = len(bounds) - 1
         self.at = plan.reserve(_HEADER)
-        self.known, self.moved = self.at + _KNOWN, self.at + _MOVED
+        self.known = self.at + _KNOWN
         #: How many values each byte of each word can take.
         self.sizes = bytearray([count + 1, count + 1, 1, 1, 25, (24 >> PERIOD_SHIFT) + 1, 1, 1])
         gauges, records, numeric = bytearray(), [0, oldest, 0, 0, 0, HOME, 0, 0], []
@@ -207,7 +206,6 @@ def observe(memory: object, at: int, readings: object, start: int, stop: int, el
             record[_CHANGES] += 1
         if record[_GAUGE]:
             continue
-        h[_MOVED] = 1
         home[_VALUE] = value
         home[_SINCE] = when
         home[_AGE] = 0

@@ -2,6 +2,8 @@
 
 from array import array
 
+from ..alerts import Watch
+from ..clock import DAY
 from ..modelfile import ModelFile
 from ..native import const
 from .engine import END_STEPS
@@ -76,14 +78,61 @@ class Live:
 
 
 class Replay:
-    """Plays a tape that arrives in pieces, each a whole number of entries."""
+    """Plays a tape that arrives in pieces, each a whole number of entries.
 
-    def __init__(self, model: ModelFile, options: "Message", send: "Callable[[Message], None]") -> None:
+    `options` may have the `lag` in steps, and limits for `alerts`.
+    """
+
+    def __init__(
+        self,
+        model: ModelFile,
+        options: "Message",
+        send: "Callable[[Message], None]",
+        watch: "type[Watch]" = Watch,
+    ) -> None:
         self._send = send
-        self._tracker = Tracker(model, send, options.get("lag"))
+        self._tracker = Tracker(model, self._pass_on, options.get("lag"))
+        self._watch = watch(options["alerts"], self._pass_on) if options.get("alerts") else None
+        self._entry = array("i", [0, 0])
+        self._ms = 0  # that the watch has yet to be told of
+        self._time_of_day: int | None = None
 
     def feed(self, tape: bytearray) -> None:
-        self._tracker.play(tape, len(tape) // 8 * 2)
+        if not self._watch:
+            self._tracker.play(tape, len(tape) // 8 * 2)
+            return
+        words, start = array("i", tape), 0
+        for at in range(0, len(words), 2):
+            sensor, value = words[at] >> OFFSET_BITS, words[at + 1]
+            if words[at] == END_STEPS:
+                self._tracker.play(words, at, start)
+                self._end_steps(self._watch, value)
+                start = at + 2
+            elif sensor == TIME_OF_DAY:
+                self._time_of_day = None if value == MISSING else value
+            else:
+                self._watch.reading(sensor, None if value == MISSING else value)
+        self._tracker.play(words, len(words), start)
+
+    def _end_steps(self, watch: Watch, count: int) -> None:
+        step_ms = self._tracker.engine.step_ms
+        while count > 0:
+            steps = min(count, max(1, _REPEAT_MS // step_ms))
+            count -= steps
+            self._entry[0] = END_STEPS
+            self._entry[1] = steps
+            self._tracker.play(self._entry, 2)
+            if self._time_of_day is not None:
+                self._time_of_day = (self._time_of_day + steps * step_ms) % DAY
+            seconds, self._ms = divmod(self._ms + steps * step_ms, 1000)
+            watch.tick(seconds, None if self._time_of_day is None else self._time_of_day // 1000)
+
+    def _pass_on(self, message: "Message") -> None:
+        if message["type"] == "alert":
+            message["step"] = self._tracker.steps
+        elif self._watch:
+            self._watch.answer(message.get("resident", ""), message["activity"])
+        self._send(message)
 
     def finish(self) -> None:
         self._send({"type": "end", "steps": self._tracker.steps, "unsettled": self._tracker.unsettled()})

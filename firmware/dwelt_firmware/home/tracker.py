@@ -21,10 +21,11 @@ class Tracker:
         self._residents = model.about["residents"]
         self._said: list[tuple[int, int] | None] = [None] * len(self._residents)
 
-    def play(self, tape: object, words: int) -> None:
-        engine, at = self.engine, 0
-        while at < words:
-            at = play(engine.memory, tape, at, words, 0x3FFFFFFF)
+    def play(self, tape: object, stop: int, at: int = 0) -> None:
+        """Play the words of a tape from `at` to `stop`."""
+        engine = self.engine
+        while at < stop:
+            at = play(engine.memory, tape, at, stop)
             self.steps += engine.memory[PLAYED]
             if engine.memory[NEWS]:
                 self._report()

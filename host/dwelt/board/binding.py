@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from dwelt.alerts.limits import limits
 from dwelt.board.wiring import Wiring
 from dwelt.errors import UserError
 from dwelt.feedback import log
@@ -49,7 +50,10 @@ def bind(
         scale = modelled.get("decimals", _WIRE_DECIMALS) - _WIRE_DECIMALS if modelled else 0
         inputs.append([number, 10 ** max(0, scale), 10 ** max(0, -scale)] if modelled else None)
     outputs = [_bind_output(output, about, source, strict) for output in wiring["outputs"]]
-    return {"wiring": {**wiring, "outputs": outputs}, "sensors": sensors, "inputs": inputs}
+    kinds = [(sensor["name"], not sensor["numeric"]) for sensor in sensors]
+    on_board = [number for number, sensor in enumerate(wiring["sensors"]) if sensor["numeric"] is not None]
+    alerts = limits(about, wiring["alerts"], kinds, on_board, source=source if strict else None)
+    return {"wiring": {**wiring, "outputs": outputs}, "sensors": sensors, "inputs": inputs, "alerts": alerts}
 
 
 def _fits(numeric: bool | None, modelled: dict[str, Any]) -> bool:

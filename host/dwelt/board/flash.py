@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from dwelt.board import bundle
@@ -16,11 +17,12 @@ from dwelt.board.wiring import Wiring, wire
 from dwelt.config.schema import Config
 from dwelt.errors import UserError
 from dwelt.feedback import log, say, working
+from dwelt.files import data_folder, save
 from dwelt.models import StoredModel
 
 STATE_FORMAT = 1
 _MPY_FORMAT = 6 | 3 << 8
-_SETUP = ("model", "runner", "wiring", "sensors", "inputs")  # what a rollback restores
+_SETUP = ("model", "runner", "wiring", "sensors", "inputs", "alerts")  # what a rollback restores
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,10 @@ def flash(job: Job, port: str | None) -> Message | None:
     with working(f"Copying {len(files)} files to the {board.title}"):
         if spoilt := target.install(plan, files):
             raise UserError(f"{spoilt[0]} was damaged on the way, so the board keeps what it had. Try again.")
+    if job.model:
+        save(_flashed() / f"{job.model.id}.dwelt", job.model.content)
+    if state["model"]:
+        save(_flashed() / "latest", state["model"].encode())
     say(f"Copied {_listed(files, state)} to the {'built-in board' if is_sim(device) else board.title}.")
     if survey["main"] and not survey["main_imports_dwelt"]:
         log.warning(
@@ -79,6 +85,13 @@ def flash(job: Job, port: str | None) -> Message | None:
             f"The board says that {status['problem']}." + " It has its previous model again." * undone
         )
     return status
+
+
+def _flashed() -> Path:
+    """A board that loses its files can be restored from here, and a new model compared with its own."""
+    folder = data_folder() / "flashed"
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
 
 
 def running(model: StoredModel, config: Config | None, port: str) -> Link:

@@ -64,6 +64,7 @@ def wire(config: Config, board: BoardType) -> Wiring:
         "voltages": voltages,
         "i2c": {"sda": sda, "scl": scl, "frequency": config.i2c.frequency, "devices": list(devices.values())},
         "outputs": [output.model_dump() for output in config.outputs],
+        "alerts": config.alerts.model_dump(),
         "log_bytes": config.log.size_kib * 1024,
     }
 

@@ -78,3 +78,21 @@ def pull(output: Path, decisions: Path | None, port: str | None, config_path: Pa
         timezone = link.greet()["timezone"]
         batches = pulling.fetch(link)
     pulling.store(batches, timezone, output, decisions)
+
+
+@click.command()
+@click.argument("length", callback=options.duration, metavar="TIME")
+@options.port
+@options.config
+def snooze(length: int, port: str | None, config_path: Path | None) -> None:
+    """Raise no alerts about the resident for TIME, such as 14d. 0 ends a snooze."""
+    from dwelt.board.link import connect
+    from dwelt.durations import DAY, SECOND, format_duration
+    from dwelt.feedback import say
+
+    if length > 366 * DAY:
+        raise click.UsageError("A snooze can last a year at most.")
+    with connect(options.port_name(port, options.load_config(config_path))) as link:
+        link.greet()
+        link.ask("snooze", seconds=length // SECOND)
+    say(f"Alerts are snoozed for {format_duration(length)}." if length else "Alerts are on.")

@@ -13,6 +13,7 @@ from dwelt.errors import UserError
 @click.argument("model_path", metavar="MODEL", type=options.FILE)
 @options.events
 @options.lag
+@click.option("--alerts", is_flag=True, help="Print the alerts that a board would have raised.")
 @options.takes
 @options.rate
 @click.option("--port", help="Run on this board, flashing it if need be. `sim` is the built-in one.")
@@ -22,6 +23,7 @@ def run(
     model_path: Path,
     events: tuple[Path, ...],
     lag: int | None,
+    alerts: bool,
     takes: Path | None,
     rate: float | None,
     port: str | None,
@@ -39,9 +41,10 @@ def run(
     if takes:
         from dwelt.motion import commands
 
-        options.refuse("takes", events=events, lag=lag)
+        options.refuse("takes", events=events, lag=lag, alerts=alerts)
         commands.run(model.content, takes, rate, port)
         return
+    from dwelt.alerts import run as alerting
     from dwelt.feedback import working
     from dwelt.home import run as running
     from dwelt.recordings.events import read_events
@@ -54,12 +57,18 @@ def run(
         recording = read_events(events, options.zone_name(timezone, config))
         stretches = running.stretches_for(model.file, recording)
     with ExitStack() as stack:
+        player = None
         if port:
             from dwelt.board import flash
 
             player = stack.enter_context(flash.running(model, config, port)).replay
         else:
             stack.enter_context(working("Decoding"))
-        timelines = running.timelines(model.file, stretches, lag_steps, player if port else None)
-    names = [resident["name"] for resident in model.about["residents"]]
-    print(to_csv(timelines, recording.calendar, names), end="")
+        if alerts:
+            settings, source = (config.alerts.model_dump(), config.source) if config else ({}, None)
+            raised = alerting.find_alerts(model.file, stretches, settings, source, player)
+            text = alerting.to_csv(raised, recording.calendar)
+        else:
+            timelines = running.timelines(model.file, stretches, lag_steps, player)
+            text = to_csv(timelines, recording.calendar, [each["name"] for each in model.about["residents"]])
+    print(text, end="")

@@ -58,7 +58,7 @@ def _print(messages: Messages, as_json: bool) -> None:
     for message in filter(None, messages):
         told = [message]
         if message["type"] == "status":
-            told += message["answers"]
+            told += message["answers"] + message["alerts"]
             told += [
                 {"type": "health", "sensor": name, "problem": what}
                 for name, what in message["health"].items()

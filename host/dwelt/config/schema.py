@@ -11,6 +11,7 @@ from pydantic import (
 
 from dwelt.board.catalogue import board_types, drivers
 from dwelt.config.activities import Activity
+from dwelt.config.alerts import Alerts
 from dwelt.config.base import Section, Wait, check_zone, choose, one_of
 from dwelt.config.serve import Serve
 from dwelt.durations import SECOND
@@ -102,6 +103,7 @@ class Config(Section):
     outputs: list[Output] = []
     log: Log = Log()
     activities: dict[str, Activity] = {}
+    alerts: Alerts = Alerts()
     parts: dict[str, list[str]] = {}
     serve: Serve = Serve()
     _source: str = PrivateAttr("dwelt.toml")

@@ -20,6 +20,8 @@ def line(message: Message) -> str | None:
         who = f"{message['resident']}: " if "resident" in message else ""
         text = f"{who}{message['activity'] or _UNKNOWN:<18} {_percent(message):>4}"
         text += f"   settled: {message['settled']}" if message.get("settled") else ""
+    elif kind == "alert":
+        text = f"ALERT {_alert(message)}" if message["state"] == "raised" else f"cleared: {_alert(message)}"
     elif kind == "health":
         text = f"{message['sensor']}: {message['problem'] or 'working again'}"
     elif kind == "boot":
@@ -29,6 +31,11 @@ def line(message: Message) -> str | None:
     else:
         return None
     return printable(f"{(message.get('time') or '')[11:19]:<8}  {text}".rstrip())
+
+
+def _alert(message: Message) -> str:
+    subject = ": ".join(filter(None, (message.get(key) for key in ("resident", "activity", "sensor"))))
+    return message["alert"] + (f" ({subject})" if subject else "")
 
 
 def _percent(message: Message) -> str:
@@ -56,6 +63,9 @@ class View:
             status["sensors"][message["sensor"]] = message["value"]
         elif kind == "health":
             status["health"][message["sensor"]] = message["problem"]
+        elif kind == "alert":
+            status["alerts"] = [each for each in status["alerts"] if each["id"] != message["id"]]
+            status["alerts"] += [message] * (message["state"] == "raised")
         elif kind == "link":
             self._trouble = message["problem"]
 
@@ -70,6 +80,9 @@ class View:
         lines += [
             f"Problem: {text}" for text in (self._trouble, status["problem"], status["log_problem"]) if text
         ]
+        lines += [printable(f"ALERT {_alert(each)}") for each in status["alerts"]]
+        if status["snoozed"]:
+            lines.append(f"Alerts are snoozed for {format_duration(1000 * status['snoozed'])}.")
         answers = [
             [
                 ": ".join(filter(None, [who, said["activity"] or _UNKNOWN])),

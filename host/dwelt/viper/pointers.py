@@ -5,6 +5,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba.core import types
+from numba.core.types.common import Buffer
 from numba.core.typing.templates import AbstractTemplate, infer_global, signature
 from numba.extending import intrinsic, lower_builtin, models, register_model
 
@@ -24,7 +25,7 @@ class _PointerModel(models.PrimitiveModel):
 
 
 def _address(context: Any, builder: Any, kind: Any, value: Any) -> Any:
-    if isinstance(kind, types.Buffer):
+    if isinstance(kind, Buffer):
         return builder.ptrtoint(context.make_array(kind)(context, builder, value).data, _WORD)
     if isinstance(kind, Pointer):
         return builder.ptrtoint(value, _WORD)

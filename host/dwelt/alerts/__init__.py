@@ -1,0 +1,1 @@
+"""Learn and set the limits that the firmware raises alerts by."""
