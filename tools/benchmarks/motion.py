@@ -11,10 +11,16 @@ from pathlib import Path
 
 import numpy as np
 
+from dwelt.board import flash
+from dwelt.board.link import Link, reach
+from dwelt.models import check_model
 from dwelt.motion import commands, folds
+from dwelt.motion.running import Detection, Runner
 from dwelt.motion.signals import turn, whole
-from dwelt.motion.takes import NEGATIVE, Span, Take, read_takes, write_takes
+from dwelt.motion.takes import NEGATIVE, Samples, Span, Take, read_takes, write_takes
 from dwelt.motion.training import train_model
+from rig.devices.mpu6050 import MPU6050, USER_CTRL
+from rig.pico import Pico
 
 SHARED = Path(__file__).resolve().parents[3] / "shared"
 HAPT_TEST_PEOPLE = ("02", "04", "09", "10", "12", "13", "18", "20", "24")
@@ -91,6 +97,80 @@ def hapt() -> Figures:
     return _named("hapt", postures, "accuracy") | _named("hapt_walkers", score(homes, "rows"), "accuracy")
 
 
+def measure_board(quick: bool = False) -> Figures:
+    """Run 26 gestures at 100 Hz on the emulated Pico: the whole firmware, with an MPU-6050 on its bus."""
+    (fold,) = folds.first_takes(recordings("air-letters"), 10, personal=True)
+    model = train_model(fold.train, 100, "gestures")
+    chosen = fold.test[:: 120 if quick else 24]
+    (stream,) = joined(chosen, 100)
+    chip = LoggedMPU6050()
+    chip.acceleration = stream.samples[0].tolist()
+    with tempfile.TemporaryDirectory() as folder, Pico(Path(folder) / "flash.img") as pico:
+        pico.attach(chip)
+        flash.flash(flash.Job(check_model(model)), pico.port)
+        with reach(pico.port, 30)[0] as link:
+            pico.sleep(1)
+            first = len(chip.queued)
+            load, heard = _play(pico, link, chip, stream.samples)
+            expected = Runner(model).run(whole(np.array(chip.queued)))
+            busy, _ = _play(pico, link, chip, np.vstack([take.samples for take in chosen[:20]]))
+            status = link.ask("status")
+        free = int(pico.mpremote("exec", "import gc; gc.collect(); print(gc.mem_free())"))
+    delays = [
+        (now - first - span.end) / 100
+        for span in stream.spans
+        for now, found in heard
+        if span.label == found.activity and span.start < found.end - first <= span.end + 100
+    ]
+    return {
+        "gestures_cpu_percent": load,
+        "gestures_cpu_percent_without_pauses": busy,
+        "gestures_model_kib": len(model) / 1024,
+        "gestures_heap_kib": (free - status["free_memory"]) / 1024,
+        "gestures_samples_lost": status["lost"] + chip.overflows,
+        "gestures_timed": len(delays),
+        "gestures_delay_median_s": float(np.median(delays)),
+        "gestures_delay_worst_s": max(delays),
+        "gestures_same_as_host": float([found for _, found in heard] == expected),
+    }
+
+
+class LoggedMPU6050(MPU6050):
+    """Keeps what it has put in its queue since that was last emptied."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.queued: list[list[float]] = []
+
+    def sample(self, milli_g: list[float]) -> None:
+        super().sample(milli_g)
+        if self.registers[USER_CTRL] & 0x40:
+            self.queued.append(milli_g)
+
+    def store(self, register: int, value: int) -> None:
+        super().store(register, value)
+        if register == USER_CTRL:
+            self.queued = []
+
+
+def _play(
+    pico: Pico, link: Link, chip: LoggedMPU6050, samples: Samples
+) -> tuple[float, list[tuple[int, Detection]]]:
+    """The processor's load in percent, and each detection with the chip's count when it arrived."""
+    heard = []
+    before = pico.stats()
+    chip.play(samples.tolist())
+    while chip.unplayed:
+        if (message := link.receive(0.01)) and "start" in message:
+            found = Detection(
+                message["start"], message["end"], message["activity"], round(100 * message["confidence"])
+            )
+            heard.append((len(chip.queued), found))
+    after = pico.stats()
+    available = (after["time_ms"] - before["time_ms"]) * after["hz"] / 1000
+    return 100 * (after["cycles"] - before["cycles"]) / available, heard
+
+
 def recordings(name: str) -> list[Take]:
     return read_takes(SHARED / "data" / name / "takes.csv.gz")
 
@@ -131,5 +211,5 @@ def _named(name: str, scores: Figures, *wanted: str) -> Figures:
 
 
 if __name__ == "__main__":
-    for figure, value in measure("--quick" in sys.argv).items():
+    for figure, value in (measure_board if "--board" in sys.argv else measure)("--quick" in sys.argv).items():
         print(f"{figure:44} {value:8.2f}")

@@ -14,11 +14,12 @@ def words(count: int, start: "tuple[int, ...]" = ()) -> "array[int]":
 
 
 @micropython.viper
-def wipe(memory: object, start: int, end: int) -> None:
+def wipe(memory: object, start: int, end: int) -> int:
     cells = ptr32(memory)
     while start < end:
         cells[start] = 0
         start += 1
+    return 0
 
 
 @micropython.viper

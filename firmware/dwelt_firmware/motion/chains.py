@@ -94,14 +94,20 @@ def _step(
     entry: int,
     fee: int,
     oldest: int,
-) -> None:
+) -> int:
     # `total` and `gap` are scratch: only the first two names get registers.
     m = ptr32(memory)
     costs = ptr16(curve)
     row = ptr32(uint(ptr32(rows)) + 4 * at)
-    f0, f1, f2 = row[0], row[1], row[2]
-    f3, f4, f5 = row[3], row[4], row[5]
-    f6, f7, f8 = row[6], row[7], row[8]
+    f0 = row[0]
+    f1 = row[1]
+    f2 = row[2]
+    f3 = row[3]
+    f4 = row[4]
+    f5 = row[5]
+    f6 = row[6]
+    f7 = row[7]
+    f8 = row[8]
     background = int(_background(shapes, m[_BACKGROUND], curve, rows, at)) - fee
     shape = ptr8(uint(ptr8(shapes)) + SHAPE_BYTES * m[_BACKGROUND])
     cell = ptr32(uint(m) + 4 * m[_CELLS])
@@ -115,9 +121,12 @@ def _step(
         if limit > oldest:
             limit = oldest
         # The paths that were one and two states back, before this frame.
-        near, near_age = entry, 0
-        far, far_age = NONE, 0
-        score, age = NONE, 0
+        near = entry
+        near_age = 0
+        far = NONE
+        far_age = 0
+        score = NONE
+        age = 0
         left = m[chain]
         while left:
             left -= 1
@@ -181,6 +190,7 @@ def _step(
             elif score > m[RIVAL] and not same:
                 m[RIVAL] = score
         chain += 4
+    return 0
 
 
 @micropython.viper

@@ -48,10 +48,12 @@ def features(about: "dict[str, Any]", capacity: int) -> Features:
 
 
 @micropython.viper
-def _gather(memory: object, frames: object, at: int) -> None:
+def _gather(memory: object, frames: object, at: int) -> int:
     """Add a frame to the newest beat."""
     m = ptr32(memory)
-    x, y, z = ptr32(frames)[at], ptr32(frames)[at + 1], ptr32(frames)[at + 2]
+    x = ptr32(frames)[at]
+    y = ptr32(frames)[at + 1]
+    z = ptr32(frames)[at + 2]
     size = int(length(x, y, z))
     change = 0
     if m[_SEEN] | m[_GATHERED]:
@@ -72,6 +74,7 @@ def _gather(memory: object, frames: object, at: int) -> None:
         m[beat + _PEAK_CHANGE] = change
     if size + m[beat + _DIP] < 0:
         m[beat + _DIP] = 0 - size
+    return 0
 
 
 @micropython.viper
@@ -96,7 +99,7 @@ def _sum_up(memory: object, start: int, end: int, posture: int) -> int:
 
 
 @micropython.viper
-def _describe(memory: object, impact: int, rows: object, at: int) -> None:
+def _describe(memory: object, impact: int, rows: object, at: int) -> int:
     m = ptr32(memory)
     row = ptr32(rows)
     _sum_up(memory, impact + m[0], impact + m[1], _POSTURES)
@@ -113,6 +116,7 @@ def _describe(memory: object, impact: int, rows: object, at: int) -> None:
             p = _POSTURES + 3 * side
             row[at + 6 + side] = int(length(m[here] - m[p], m[here + 1] - m[p + 1], m[here + 2] - m[p + 2]))
         at += 8
+    return 0
 
 
 @micropython.viper

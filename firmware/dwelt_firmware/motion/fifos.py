@@ -1,11 +1,19 @@
 """The sample queues of the accelerometers. A chip's own driver sets it up first."""
 
-from ..drivers import Chip
+from ..drivers import NO_ANSWER, Chip, Fault, lis3dh, mpu6050
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from ..drivers import Bus
 
 OVERFLOWED = -1
 
 
 class Mpu6050:
+    NAME = "mpu6050"
+    DRIVER: "Any" = mpu6050
     HIGH_BYTE = 0
     DATA = 0x74  # FIFO_R_W
 
@@ -33,6 +41,8 @@ class Mpu6050:
 
 
 class Lis3dh:
+    NAME = "lis3dh"
+    DRIVER: "Any" = lis3dh
     HIGH_BYTE = 1
     DATA = 0xA8  # OUT_X_L and onwards
     _RATES = ((10, 2), (25, 3), (50, 4), (100, 5), (200, 6), (400, 7), (1344, 9))
@@ -53,4 +63,13 @@ class Lis3dh:
         return OVERFLOWED if status & 0x40 else status & 0x1F
 
 
-FIFOS: "dict[str, type[Mpu6050 | Lis3dh]]" = {"mpu6050": Mpu6050, "lis3dh": Lis3dh}
+KINDS: "tuple[type[Mpu6050 | Lis3dh], ...]" = (Mpu6050, Lis3dh)
+
+
+def find(bus: "Bus") -> "tuple[type[Mpu6050 | Lis3dh], int]":
+    """The kind and address of the first accelerometer on the bus."""
+    for kind in KINDS:
+        for address in kind.DRIVER.ADDRESSES:
+            if kind.DRIVER.identify(bus, address):
+                return kind, address
+    raise Fault(NO_ANSWER)

@@ -39,7 +39,7 @@ def features(about: "dict[str, Any]", capacity: int) -> Features:
 
 
 @micropython.viper
-def _scale(memory: object, start: int, rows: object, at: int) -> None:
+def _scale(memory: object, start: int, rows: object, at: int) -> int:
     """Scale a window in place, and note its spread, how lopsided it is, and its extremes."""
     m = ptr32(memory)
     end = start + m[_WINDOW]
@@ -47,7 +47,9 @@ def _scale(memory: object, start: int, rows: object, at: int) -> None:
     for i in range(start, end):
         spread += m[i] * (m[i] >> 30 | 1)
     spread //= m[_WINDOW]
-    lean, least, most = 0, 0, 0
+    lean = 0
+    least = 0
+    most = 0
     for i in range(start, end):
         value = m[i] * 64 // (spread + _NOISE)
         lean += value * value * (value >> 30 | 1)
@@ -60,10 +62,11 @@ def _scale(memory: object, start: int, rows: object, at: int) -> None:
     ptr32(rows)[at + 1] = lean // m[_WINDOW] >> 4
     ptr32(rows)[at + 2] = least
     ptr32(rows)[at + 3] = most
+    return 0
 
 
 @micropython.viper
-def _describe_axis(memory: object, axis: int, rows: object, at: int) -> None:
+def _describe_axis(memory: object, axis: int, rows: object, at: int) -> int:
     m = ptr32(memory)
     window = m[_WINDOW]
     values = _SCALED + 128 * axis
@@ -80,6 +83,7 @@ def _describe_axis(memory: object, axis: int, rows: object, at: int) -> None:
     ptr32(rows)[at] = mean
     _scale(memory, values, rows, at + 1)
     _scale(memory, _CHANGES, rows, at + 5)
+    return 0
 
 
 @micropython.viper

@@ -62,7 +62,7 @@ def _weight(cost: int) -> int:
 
 
 @micropython.viper
-def _scale(table: object, rows: object, at: int, scaled: object, inputs: int) -> None:
+def _scale(table: object, rows: object, at: int, scaled: object, inputs: int) -> int:
     scales = ptr32(table)
     for i in range(inputs):
         value = (ptr32(rows)[at + i] - scales[2 * i]) * scales[2 * i + 1] >> GAIN_SHIFT
@@ -71,6 +71,7 @@ def _scale(table: object, rows: object, at: int, scaled: object, inputs: int) ->
         elif value + MOST_INPUT < 0:
             value = 0 - MOST_INPUT
         ptr32(scaled)[i] = value
+    return 0
 
 
 @micropython.viper

@@ -13,11 +13,12 @@ _SIZE = const(6)
 
 
 class Resampler:
-    def __init__(self, high_byte: int, full_scale: int) -> None:
-        """Samples are three 16-bit words, whose byte number `high_byte` is the high one."""
-        self._memory = words(_SIZE, (high_byte, full_scale))
+    def __init__(self) -> None:
+        self._memory = words(_SIZE)
 
-    def reset(self) -> None:
+    def start(self, high_byte: int, full_scale: int) -> None:
+        """Samples will be three 16-bit words, whose byte number `high_byte` is the high one."""
+        self._memory[_HIGH], self._memory[_FULL_SCALE] = high_byte, full_scale
         wipe(self._memory, _FILLED, _SIZE)
 
     def convert(self, data: object, count: int, step: int, samples: object) -> int:

@@ -8,7 +8,7 @@ from ..drivers import BUS_STUCK, FROZEN, NO_ANSWER, Chip, Fault, expect
 from ..i2c import free_bus
 from ..native import const
 from .arithmetic import words
-from .fifos import FIFOS, OVERFLOWED
+from .fifos import OVERFLOWED, find
 from .frames import RANGES
 from .recogniser import BLOCK
 from .resampler import ONE, Resampler
@@ -19,29 +19,27 @@ if TYPE_CHECKING:
 
     from ..drivers import Steps
 
+PINS_TAKEN = "its I2C pins are wired to something else"
 _PERIOD_MS = const(25)
 _MOST_READ = const(23)  # at the shortest step, these make at most a BLOCK
 _SILENCE_MS = const(700)  # without a sample, after which the chip is set up again
-_RETRY_MS = const(250)
+_RETRY_MS = const(1000)
 _SAMPLE = const(100_000)  # milliseconds × hundredths of a hertz
 _SLACK = const(200_000)  # two samples: reading a queue is no more punctual than this
 _CATCH_UP_MS = const(4000)
 
 
 class Sampler:
-    """`settings` are those of `i2c.Devices`. Its first accelerometer is used."""
+    """Uses the first accelerometer that it finds on the I²C bus of a board's `wiring`."""
 
-    def __init__(self, board: "Any", settings: "dict[str, Any]", rate: float, range_g: int) -> None:
-        entry = next(entry for entry in settings["devices"] if entry["chip"] in FIFOS)
+    def __init__(self, board: "Any", wiring: "dict[str, Any]", rate: float, range_g: int) -> None:
         self._board = board
-        self._wiring = settings["sda"], settings["scl"], settings.get("frequency", 100_000)
-        self._driver: Any = __import__("dwelt_firmware.drivers." + entry["chip"], None, None, ("measure",))
-        self._chip = Chip(None, entry.get("address", self._driver.ADDRESSES[0]))
-        self._options = {"range_g": range_g}
-        self._fifo = fifo = FIFOS[entry["chip"]](rate, RANGES.index(range_g))
-        self._resampler = Resampler(fifo.HIGH_BYTE, fifo.full_scale)
+        self._wires = wiring["i2c"]["sda"], wiring["i2c"]["scl"], wiring["i2c"]["frequency"]
+        others = wiring["switches"] + wiring["voltages"] + wiring["outputs"]
+        self._taken = any(each["pin"] in self._wires[:2] for each in others)
+        self.rate, self._range = rate, range_g
         self._centihertz = round(100 * rate)
-        self._step = self._usual_step = round(ONE * fifo.rate / rate)
+        self._resampler = Resampler()
         self._data = bytearray(6 * _MOST_READ)
         self._views: list[Any] = [memoryview(self._data)[: 6 * count] for count in range(_MOST_READ + 1)]
         self._setup: Steps | None = None
@@ -51,10 +49,16 @@ class Sampler:
         self.wait_ms = 0  # until the next `poll` is due
         self.lost = 0  # samples, since the first was read
         self.problem: str | None = None  # a word from `drivers`, once setting up again has not cured it
-        self._open_bus()
+        self.name: str | None = None  # of the chip
+        if self._taken:
+            self.problem, self.wait_ms = PINS_TAKEN, _RETRY_MS
+        else:
+            self._open_bus()
 
     def poll(self, elapsed_ms: int) -> int:
         """Fill `samples`, `elapsed_ms` after the last call, and return how many there are."""
+        if self._taken:
+            return 0
         self._unread_ms += elapsed_ms
         try:
             if self._streaming:
@@ -67,19 +71,18 @@ class Sampler:
             self._fail(fault.args[0])
         return 0
 
-    def restart(self) -> None:
-        """Begin afresh after a time in which nobody wanted samples."""
-        self._streaming = self._began = False
-        self._setup = None
-        self._pause = self.wait_ms = 0
-
     def _set_up(self, elapsed_ms: int) -> None:
         """Run the chip's driver as far as its first reading, then start the queue."""
         self.wait_ms = self._pause = self._pause - elapsed_ms
         if self._pause > 0:
             return
         if self._setup is None:
-            self._setup = self._driver.measure(self._chip, self._options, [0, 0, 0])
+            kind, address = find(self._bus)
+            self.name = kind.NAME
+            self._chip = Chip(self._bus, address)
+            self._fifo = kind(self.rate, RANGES.index(self._range))
+            self._step = self._usual_step = round(ONE * self._fifo.rate / self.rate)
+            self._setup = kind.DRIVER.measure(self._chip, {"range_g": self._range}, [0, 0, 0])
         step = next(self._setup)
         if step >= 0:
             self.wait_ms = self._pause = step + 1
@@ -88,7 +91,7 @@ class Sampler:
 
     def _start_queue(self) -> None:
         self._fifo.start(self._chip)
-        self._resampler.reset()
+        self._resampler.start(self._fifo.HIGH_BYTE, self._fifo.full_scale)
         self._streaming = True
         self.wait_ms = _PERIOD_MS
 
@@ -134,6 +137,6 @@ class Sampler:
         self._failed, self._streaming, self._setup = True, False, None
 
     def _open_bus(self) -> bool:
-        free = free_bus(self._board, self._wiring[0], self._wiring[1])
-        self._chip.bus = self._board.i2c(*self._wiring)
+        free = free_bus(self._board, self._wires[0], self._wires[1])
+        self._bus = self._board.i2c(*self._wires)
         return free

@@ -6,7 +6,7 @@ import json
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
 import numpy as np
 
@@ -19,6 +19,10 @@ from dwelt.motion.signals import clipping, convert
 from dwelt.motion.takes import NEGATIVE, Take, read_takes
 from dwelt.motion.training import check_rate, check_request, train_model
 
+if TYPE_CHECKING:
+    from dwelt.config.schema import Config
+
+_MOST_RECORDING_RATE = 200  # as text, more would not fit a serial line of 115,200 baud
 _FIGURES = {
     "accuracy": "Labelled samples right: {}%",
     "recall": "Recall: {}%",
@@ -43,7 +47,12 @@ def run(model: bytes, takes: Path, rate: float | None, port: str | None) -> None
     recorded = read_takes(takes, labelled=False)
     _check_fit(takes, recorded, rate, unpack(model).about)
     streams = [convert(take.samples, rate, wanted) for take in recorded]
-    found = map(runner.run, streams)
+    found: Iterable[list[Detection]] = map(runner.run, streams)
+    if port:
+        from dwelt.motion.replay import replay
+
+        answers = replay(model, streams, port)
+        found = map(runner.detections, answers, map(len, streams))
     rows = (
         (take, _rescaled(detections, len(take.samples), len(stream)))
         for take, stream, detections in zip(recorded, streams, found, strict=True)
@@ -102,6 +111,26 @@ def describe(model: bytes) -> dict[str, Any]:
         "states": states,
         "bytes": file.size,
     }
+
+
+def record(
+    gestures: str, output: Path, rate: float, subject: str, config: "Config | None", port: str | None
+) -> None:
+    """Guide someone through the takes of each of `gestures`, a list with commas, and add them to `output`."""
+    from dwelt.motion.guide import TakesFile, gesture_names, guide
+    from dwelt.motion.streaming import streaming
+
+    check_rate(rate)
+    if rate > _MOST_RECORDING_RATE:
+        raise UserError(f"A board can pass on at most {_MOST_RECORDING_RATE} samples a second. Lower --rate.")
+    wanted, file = gesture_names(gestures), TakesFile(output, subject)
+    try:
+        with streaming(rate, config, port) as stream:
+            guide(stream, wanted, rate, file)
+    finally:
+        if file.added:
+            feedback.say(f"Added {len(file.added)} takes to {output}.")
+    feedback.say(f"Next: dwelt train --takes {output} --rate {rate:g} --preset gestures -o gestures.dwelt")
 
 
 def _check_fit(path: Path, takes: Sequence[Take], rate: float, about: dict[str, Any]) -> None:

@@ -16,6 +16,7 @@ from dwelt.recordings.numbers import read_numbers
 from dwelt.recordings.table import Table, read_table
 
 NEGATIVE = "negative"
+HEADER = ("subject", "take", "label", "x", "y", "z")
 _MOST_MILLI_G = 200_000
 
 Samples = NDArray[np.int32]  # [row, axis]
@@ -62,7 +63,7 @@ def read_takes(path: Path, labelled: bool = True) -> list[Take]:
 def write_takes(takes: Iterable[Take], file: TextIO, header: bool = True) -> None:
     writer = csv.writer(file, lineterminator="\n")
     if header:
-        writer.writerow(["subject", "take", "label", "x", "y", "z"])
+        writer.writerow(HEADER)
     for take in takes:
         labels = [""] * len(take.samples)
         for start, end, label in take.spans:
