@@ -65,6 +65,9 @@ class App:
         ]
         if wiring["switches"]:
             self._sources.append(Switches(board, wiring["switches"], self.take_reading).poll)
+        self._label: str | None = None
+        if wiring["buttons"]:
+            self._sources.append(Switches(board, wiring["buttons"], self._take_press).poll)
         if wiring["i2c"]["devices"]:
             from .i2c import Devices
 
@@ -164,6 +167,14 @@ class App:
         if sensor["numeric"]:
             return "%s%d.%03d" % (("-" if value < 0 else "",) + divmod(abs(value), 1000))
         return sensor["values"][value]
+
+    def _take_press(self, button: int, pressed: "int | None") -> None:
+        """A press starts labelling the button's activity, or stops if that is the one being labelled."""
+        if pressed:
+            activity = self.state["wiring"]["buttons"][button]["activity"]
+            self._label = None if activity == self._label else activity
+            self.log.add("%", self._label)
+            self.send({"type": "label", "activity": self._label})
 
     def _take_health(self, number: int, problem: "str | None") -> None:
         name = self.sensors[number]["name"]

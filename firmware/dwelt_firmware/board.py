@@ -1,4 +1,4 @@
-"""The hardware, as MicroPython offers it. No other part of the firmware imports `machine`."""
+"""The hardware, as MicroPython offers it. Only this file and probe.py import `machine`."""
 
 import binascii
 import gc
@@ -8,6 +8,8 @@ import time as _time
 
 import machine
 import micropython
+
+from .probe import open_bus, transfer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,6 +26,8 @@ class Board:
     def __init__(self, folder: str) -> None:
         self.folder = folder
         self.id = binascii.hexlify(machine.unique_id()).decode()
+        self.runtime = "%s; %s" % (sys.version.split("; ")[-1], sys.implementation._machine)
+        self.i2c, self.transfer = open_bus, transfer
         self.ticks_ms: Callable[[], int] = time.ticks_ms
         self.write: Callable[[bytes], object] = sys.stdout.buffer.write
         self._input: Any = select.poll()
@@ -80,10 +84,6 @@ class Board:
 
     def output(self, number: int, level: int) -> "Callable[[int], object]":
         return machine.Pin(number, machine.Pin.OUT, value=level)
-
-    def i2c(self, sda: int, scl: int, frequency: int) -> "Any":
-        unit = sda >> 1 & 1 if sys.platform == "rp2" else 0
-        return machine.I2C(unit, sda=machine.Pin(sda), scl=machine.Pin(scl), freq=frequency, timeout=10000)
 
     def open_drain(self, number: int) -> "Any":
         return machine.Pin(number, machine.Pin.OPEN_DRAIN, machine.Pin.PULL_UP, value=1)

@@ -1,6 +1,7 @@
 """Answer what a host asks over the console. See docs/console.md."""
 
 import binascii
+import json
 
 from .modelfile import ModelError
 from .native import const
@@ -59,6 +60,7 @@ class Requests:
         status.update(
             {
                 "board": app.board.id,
+                "runtime": app.board.runtime,
                 "timezone": app.state["wiring"]["timezone"],
                 "problem": app.problem,
                 "uptime": now // 1000,
@@ -104,6 +106,16 @@ class Requests:
                 int(value) if app.sensors[number]["numeric"] else app.sensors[number]["values"].index(value)
             )
         app.take_reading(number, value)
+
+    def do_wiring(self, _: "Message") -> "Message":
+        with open(self._app.board.folder + "/state.json") as file:
+            return {"wiring": json.load(file)["wiring"]}
+
+    def do_i2c(self, request: "Message") -> "Message":
+        app = self._app
+        return {
+            "result": app.board.transfer(app.state["wiring"]["i2c"], request["method"], request["arguments"])
+        }
 
     def do_log(self, request: "Message") -> "Message":
         log = self._app.log

@@ -33,6 +33,7 @@ class Live:
         self._left = min(self._step_ms, _FIRST_STEP_MS)
         self._silent_ms = 0
         self._tape = array("i", [0, 0])
+        self._activities = model.about["residents"][0]["activities"]
         self._inputs = app.state["inputs"]
         self.clock_changed()
 
@@ -65,7 +66,11 @@ class Live:
         return self._left
 
     def status(self) -> "Message":
-        return {"step_ms": self._step_ms, "lag_steps": self._tracker.engine.lag}
+        return {
+            "step_ms": self._step_ms,
+            "lag_steps": self._tracker.engine.lag,
+            "activities": self._activities,
+        }
 
     def _play(self, head: int, value: int) -> None:
         self._tape[0] = head

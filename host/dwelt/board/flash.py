@@ -53,7 +53,7 @@ def flash(job: Job, port: str | None) -> Message | None:
     with working(f"Asking {device} what it is"):
         survey = target.survey()
     try:
-        board = _check_board(survey, expected, device)
+        board = check_board(survey, expected, device)
         state = _next_state(job, survey, board, wiring, device)
         plan, files = plan_update(
             job.model, state, survey, None if is_sim(device) else bundle.ARCHES[survey["mpy"] >> 10 & 15]
@@ -118,7 +118,7 @@ def _status(port: str | None, *, quietly: bool) -> Message | None:
         return status
 
 
-def _check_board(survey: dict[str, Any], expected: BoardType | None, device: str) -> BoardType:
+def check_board(survey: dict[str, Any], expected: BoardType | None, device: str) -> BoardType:
     board = identify(survey["machine"])
     if not board:
         titles = ", ".join(each.title for each in board_types().values())

@@ -1,7 +1,9 @@
 """Listen to a board for as long as it takes, through resets and unplugging."""
 
+import math
 import time
 from collections.abc import Callable, Generator
+from contextlib import closing
 
 from dwelt.board.link import Disconnected, Link, Message, connect
 from dwelt.errors import UserError
@@ -11,13 +13,21 @@ _CLOCK_S = 6 * 3600
 
 
 def follow(
-    port: str | None, between: Callable[[Link], None] = lambda _: None
+    port: str | None, between: Callable[[Link], None] = lambda _: None, limit_ms: int | None = None
 ) -> Generator[Message | None, None, None]:
     """Yield the board's messages, readings included, and None several times a second while it is quiet.
 
     After each connection or boot there is a `status`, and when the board is lost a `link` with a
     problem. `between` may use the link between messages. Only a failure to connect at all is raised.
     """
+    with closing(_follow(port, between)) as messages:
+        yield next(messages)
+        end = math.inf if limit_ms is None else time.monotonic() + limit_ms / 1000
+        while time.monotonic() < end:
+            yield next(messages)
+
+
+def _follow(port: str | None, between: Callable[[Link], None]) -> Generator[Message | None, None, None]:
     lost: bool | None = None
     while True:
         try:

@@ -25,6 +25,7 @@ from dwelt_firmware.log import FORMAT
 
 Batch = dict[str, Any]
 Row = tuple[str, ...]
+_SPAN = ["start", "end", "activity"]
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
@@ -97,31 +98,22 @@ def entries(batches: list[Batch]) -> Iterator[Entry]:
                 yield Entry(boot, uptime, None if booted is None else booted + uptime, key, value, carried)
 
 
-def store(batches: list[Batch], timezone: str, output: Path, decisions: Path | None) -> None:
-    zone = find_zone(timezone)
+def store(batches: list[Batch], timezone: str, output: Path, decisions: Path | None, labels: Path) -> None:
+    """Add readings to `output`, settled answers to `decisions`, and what buttons labelled to `labels`."""
+    zone, changes = find_zone(timezone), list(entries(batches))
 
     def text(utc: int) -> str:
         return (_EPOCH + timedelta(milliseconds=utc)).astimezone(zone).isoformat(timespec="milliseconds")
 
-    old = _read(output, HEADER)
-    last = max((_moment(output, row) for row in old), default=_EPOCH)
-    dated, undated, spans = [], [], []
-    going_on: dict[str, Entry] = {}
-    for entry in entries(batches):
-        kind, name = entry.key[0], cell(entry.key[1:])
-        if kind in "#=":
-            value = value_cell(
-                f"{entry.value / 1000:.3f}" if kind == "#" and entry.value is not None else entry.value
-            )
-            if entry.utc is None:
-                undated.append((entry.boot, f"{entry.uptime / 1000:.3f}", name, value))
-            elif not entry.carried or _EPOCH + timedelta(milliseconds=entry.utc) > last:
-                dated.append((text(entry.utc), name, value))
-        elif kind == "@" and entry.utc is not None:
-            before = going_on.get(name)
-            if before and before.value and before.utc is not None and before.utc < entry.utc:
-                spans.append((text(before.utc), text(entry.utc), cell(before.value), name))
-            going_on[name] = entry
+    last = max((_moment(output, row) for row in _read(output, HEADER)), default=_EPOCH)
+    dated, undated = [], []
+    for entry in (entry for entry in changes if entry.key[0] in "#="):
+        thousandths = entry.key[0] == "#" and entry.value is not None
+        reading = cell(entry.key[1:]), value_cell(f"{entry.value / 1000:.3f}" if thousandths else entry.value)
+        if entry.utc is None:
+            undated.append((entry.boot, f"{entry.uptime / 1000:.3f}", *reading))
+        elif not entry.carried or _EPOCH + timedelta(milliseconds=entry.utc) > last:
+            dated.append((text(entry.utc), *reading))
     say(f"Added {_merge(output, HEADER, dated)} events to {output}.")
     if undated:
         aside = output.with_name(f"{output.stem}-undated.csv")
@@ -129,11 +121,27 @@ def store(batches: list[Batch], timezone: str, output: Path, decisions: Path | N
             log.warning(
                 f"{added} events are from between power cuts, when the board had no clock. See {aside}."
             )
-    if decisions:
-        header = ["start", "end", "activity", "resident"]
-        ends = {(row[1], *row[2:]) for row in _read(decisions, header)}
-        fresh = [span for span in spans if span[1:] not in ends]
-        say(f"Added {_merge(decisions, header, fresh)} activities to {decisions}.")
+    for path, kind, header in (decisions, "@", [*_SPAN, "resident"]), (labels, "%", _SPAN):
+        spans = [
+            (text(a), text(b), cell(name), cell(who))[: len(header)]
+            for a, b, name, who in _spans(changes, kind)
+        ]
+        if path and (spans or kind == "@"):
+            # A span whose start has dropped out of the log is still the same span.
+            known = {row[1:] for row in _read(path, header)}
+            fresh = [span for span in spans if span[1:] not in known]
+            say(f"Added {_merge(path, header, fresh)} activities to {path}.")
+
+
+def _spans(changes: list[Entry], kind: str) -> Iterator[tuple[int, int, str, str]]:
+    """The start, end, activity and resident of each spell that has ended."""
+    going_on: dict[str, tuple[int, Any]] = {}
+    for entry in changes:
+        if entry.key[0] == kind and entry.utc is not None:
+            start, activity = going_on.get(entry.key, (0, None))
+            if activity and start < entry.utc:
+                yield start, entry.utc, activity, entry.key[1:]
+            going_on[entry.key] = entry.utc, entry.value
 
 
 def _read(path: Path, header: list[str]) -> list[Row]:

@@ -25,6 +25,7 @@ class SimBoard:
     """What `dwelt_firmware.board.Board` offers. Nothing is on its I²C bus."""
 
     id = "sim"
+    runtime = "the built-in board"
 
     def __init__(self, folder: Path) -> None:
         self.folder = str(folder)

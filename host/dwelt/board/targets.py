@@ -78,6 +78,17 @@ class MpremoteTarget:
             )
         return list(_answer(output))
 
+    def transfer(self, bus: dict[str, Any], method: str, arguments: list[Any]) -> Any:
+        """One transfer on the I²C bus, as the firmware's `i2c` request makes it."""
+        code = f"{(FIRMWARE / 'probe.py').read_text('utf-8')}\nimport json\n"
+        output = self._run(
+            {},
+            ["exec", code],
+            self._call(f"transfer({bus!a}, {method!a}, {arguments!a})"),
+            with_installer=False,
+        )
+        return _answer(output) if _ANSWER in output else None
+
     def restart(self) -> None:
         self._run({}, ["reset"], with_installer=False)
 

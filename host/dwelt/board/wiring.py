@@ -57,7 +57,21 @@ def wire(config: Config, board: BoardType) -> Wiring:
         raise UserError(f"{config.source}: at most {MAX_SWITCHES} sensors can have a pin. Add an MCP23017.")
     for number, output in enumerate(config.outputs, 1):
         pins.claim(f"outputs.{number}.pin", output.pin, board.pins + board.output_only, "cannot be an output")
+    buttons = []
+    for number, button in enumerate(config.buttons):
+        pins.claim_switch(f"buttons.{number + 1}.pin", button.pin, "up")
+        buttons.append(
+            {
+                "sensor": number,
+                "pull": "up",
+                "invert": True,
+                "debounce_ms": 40,
+                "warm_up_ms": 0,
+                **button.model_dump(),
+            }
+        )
     return {
+        "buttons": buttons,
         "timezone": find_zone(config.timezone).key,
         "sensors": sensors,
         "switches": switches,

@@ -63,9 +63,14 @@ def status(port: str | None, config_path: Path | None, as_json: bool) -> None:
     "-o", "--output", type=FILE, default="events.csv", show_default=True, help="The events file to add to."
 )
 @click.option("--decisions", type=FILE, help="Also add the board's settled activities to this file.")
+@click.option(
+    "--labels", type=FILE, help="Where to add what its buttons labelled. [default: button-labels.csv]"
+)
 @options.port
 @options.config
-def pull(output: Path, decisions: Path | None, port: str | None, config_path: Path | None) -> None:
+def pull(
+    output: Path, decisions: Path | None, labels: Path | None, port: str | None, config_path: Path | None
+) -> None:
     """Fetch the board's log. Pulling again adds only what is new."""
     from dwelt.board import pull as pulling
     from dwelt.board.link import connect
@@ -77,7 +82,7 @@ def pull(output: Path, decisions: Path | None, port: str | None, config_path: Pa
     with connect(options.port_name(port, options.load_config(config_path))) as link:
         timezone = link.greet()["timezone"]
         batches = pulling.fetch(link)
-    pulling.store(batches, timezone, output, decisions)
+    pulling.store(batches, timezone, output, decisions, labels or output.with_name("button-labels.csv"))
 
 
 @click.command()

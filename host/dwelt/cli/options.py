@@ -36,6 +36,9 @@ timezone = click.option(
 lag = click.option(
     "--lag", callback=duration, metavar="TIME", help="How long an answer may take to settle. [default: 5m]"
 )
+limit = click.option(
+    "--for", "limit", callback=duration, metavar="TIME", help="Stop after this long. [default: at Ctrl-C]"
+)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 

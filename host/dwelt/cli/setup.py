@@ -1,1 +1,77 @@
 """`init` and `doctor`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from dwelt.cli import options
+from dwelt.errors import UserError
+
+
+@click.command()
+@click.option("--preset", type=click.Choice(["flat", "room", "motion", "blank"]), help="[default: flat]")
+@click.option("--events", type=options.FILE, multiple=True, help="Take the sensors from this recording.")
+@click.option(
+    "--board", default="pico", show_default=True, help="pico, pico-w, pico-2, esp32, esp32-s3 or esp32-c3."
+)
+@click.option("--timezone", help="[default: this computer's]")
+@click.option("-o", "--output", type=options.FILE, default=options.DEFAULT_CONFIG, show_default=True)
+def init(
+    preset: str | None, events: tuple[Path, ...], board: str, timezone: str | None, output: Path
+) -> None:
+    """Write a commented config, from a preset or a recording."""
+    from dwelt.board.catalogue import board_types
+    from dwelt.config import read_config
+    from dwelt.config.base import choose
+    from dwelt.config.template import PRESETS, Wanted, write_config
+    from dwelt.feedback import say
+    from dwelt.files import save
+    from dwelt.serve.statestream import statestream_yaml
+    from dwelt.zones import find_zone
+
+    if output.exists():
+        raise UserError(f"{output} exists already. Edit it, or name another file with -o.")
+    try:
+        board_type = board_types()[choose(board, board_types())]
+    except ValueError as error:
+        raise click.BadParameter(str(error), param_hint="--board") from None
+    sensors, zone = PRESETS[preset or "flat"], find_zone(timezone).key
+    if events:
+        from dwelt.home.sensors import BINARY, Numeric, infer_sensors
+        from dwelt.recordings.events import read_events
+
+        options.refuse("events", preset=preset)
+        sensors = [
+            Wanted(
+                each.name,
+                "number" if isinstance(each, Numeric) else "switch" if each.values == BINARY else "words",
+            )
+            for each in infer_sensors(read_events(events, zone))
+        ]
+    save(output, write_config(sensors, board_type, zone, motion=preset == "motion").encode())
+    if yaml := statestream_yaml(read_config(output)):
+        say(f"Wrote {output}. Paste this into Home Assistant's configuration.yaml:\n")
+        print(yaml, end="")
+    else:
+        say(f"Wrote {output}. Match it to your wiring, then run `dwelt flash` and `dwelt doctor`.")
+
+
+@click.command()
+@options.port
+@options.config
+@click.option(
+    "--for",
+    "limit",
+    callback=options.duration,
+    metavar="TIME",
+    help="How long to show readings for. [default: until Ctrl-C on a terminal, else 0]",
+)
+def doctor(port: str | None, config_path: Path | None, limit: int | None) -> None:
+    """Check a board's firmware and wiring, and show its readings as they change."""
+    from dwelt.board.doctor import examine
+
+    config = options.load_config(config_path)
+    limit = 0 if limit is None and not sys.stdout.isatty() else limit
+    if not examine(options.port_name(port, config), config, limit):
+        sys.exit(1)

@@ -91,6 +91,11 @@ class Output(Section):
     invert: bool = False
 
 
+class Button(Section):
+    pin: int
+    activity: str = Field(min_length=1)
+
+
 class Log(Section):
     size_kib: int = Field(default=384, ge=32, le=8192)
 
@@ -101,6 +106,7 @@ class Config(Section):
     i2c: I2C = I2C()
     sensors: dict[str, Sensor] = {}
     outputs: list[Output] = []
+    buttons: list[Button] = Field(default=[], max_length=16)
     log: Log = Log()
     activities: dict[str, Activity] = {}
     alerts: Alerts = Alerts()

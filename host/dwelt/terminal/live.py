@@ -24,6 +24,8 @@ def line(message: Message) -> str | None:
         text = f"ALERT {_alert(message)}" if message["state"] == "raised" else f"cleared: {_alert(message)}"
     elif kind == "health":
         text = f"{message['sensor']}: {message['problem'] or 'working again'}"
+    elif kind == "label":
+        text = f"labelling {message['activity'] or 'nothing'}"
     elif kind == "boot":
         text = "The board has started" + (f", but {message['problem']}." if message["problem"] else ".")
     elif kind == "link":
