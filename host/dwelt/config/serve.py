@@ -1,7 +1,81 @@
-"""`[serve]`: what `dwelt serve` attaches to and talks to."""
+"""`[serve]`: what `dwelt serve` attaches to and talks to. See docs/serve.md."""
 
-from dwelt.config.base import Section
+import re
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field, model_validator
+
+from dwelt.config.base import Duration, Section, Wait
+from dwelt.durations import DAY, MINUTE, SECOND
+
+ENTITY_ID = re.compile(r"[a-z_]+\.[a-z0-9_]+")
+SECRETS_FILE = "dwelt-secrets.toml"
 
 
-class Serve(Section):
-    pass
+def _shaped(pattern: str | re.Pattern[str], advice: str) -> AfterValidator:
+    """The message does not repeat the value, which may hold a password."""
+
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise ValueError(advice)
+        return text
+
+    return AfterValidator(check)
+
+
+Name = Annotated[str, _shaped(r"[a-z0-9_]{1,32}", "use up to 32 small letters, digits and _.")]
+Host = Annotated[
+    str,
+    _shaped(
+        r"[\w-]{1,63}(\.[\w-]{1,63})*\.?|[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:.]*",
+        'give only a name or address, such as "localhost".',
+    ),
+]
+Topic = Annotated[str, _shaped(r"[\w-]+(/[\w-]+)*", "use letters, digits, _ and -, with / between levels.")]
+EntityId = Annotated[str, _shaped(ENTITY_ID, 'give an entity id, such as "binary_sensor.front_door".')]
+
+
+class _NoSecrets(Section):
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_secrets(cls, given: Any) -> Any:
+        for name in given if isinstance(given, dict) else ():
+            if name not in cls.model_fields and re.search(
+                "password|token|ntfy|webhook|url|^heartbeat$", name
+            ):
+                raise ValueError(f"{name} is a secret, so it belongs in {SECRETS_FILE}. See docs/serve.md.")
+        return given
+
+
+class Mqtt(_NoSecrets):
+    host: Host
+    port: int | None = Field(default=None, ge=1, le=65535)
+    tls: bool | None = None
+    username: str | None = None
+    topic: Topic = "dwelt"
+    discovery: Topic = "homeassistant"
+    statestream: Topic = "statestream"
+
+    @property
+    def encrypted(self) -> bool:
+        return self.port == 8883 if self.tls is None else self.tls
+
+
+class Hold(Section):
+    on: Wait | None = None
+    off: Wait | None = None
+
+
+class Serve(_NoSecrets):
+    name: Name = "home"
+    model: str | None = None
+    folder: str | None = None
+    secrets: str | None = None
+    ca_file: str | None = None
+    silent_after: Annotated[Wait, Field(ge=SECOND)] = 2 * MINUTE
+    heartbeat_every: Annotated[Wait, Field(ge=SECOND)] = 5 * MINUTE
+    snooze: Annotated[Duration, Field(ge=SECOND, le=90 * DAY)] = 7 * DAY
+    labels: list[Annotated[str, _shaped(r"\S(.{0,98}\S)?", "give a name of 1 to 100 characters.")]] = []
+    mqtt: Mqtt | None = None
+    entities: dict[str, EntityId] = {}
+    hold: dict[str, Hold] = {}
