@@ -1,18 +1,27 @@
 """`eval`."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from dwelt.cli import options, recordings
+from dwelt.home.kinds import KINDS
+
+if TYPE_CHECKING:
+    from dwelt.home.trials import Trial
 
 
 @click.command("eval")
 @options.events
 @recordings.labels
-@recordings.kind
+@recordings.kind("all")
 @recordings.step
 @options.lag
+@click.option(
+    "--segments", is_flag=True, help="Give the true bounds of each label, and ask only for its name."
+)
 @options.takes
 @options.rate
 @options.preset
@@ -25,10 +34,11 @@ from dwelt.cli import options, recordings
 @options.as_json
 def evaluate(
     events: tuple[Path, ...],
-    labels: Path,
-    kind: str,
+    labels: dict[str, Path],
+    kind: str | None,
     step: int,
     lag: int | None,
+    segments: bool,
     takes: Path | None,
     rate: float,
     preset: str,
@@ -42,26 +52,47 @@ def evaluate(
     from dwelt.files import check_output, save
 
     if predictions:
-        check_output(predictions, *events, labels, takes, config_path)
+        check_output(predictions, *events, *labels.values(), takes, config_path)
     if takes:
         from dwelt.motion import commands
 
         options.need(rate=rate, preset=preset)
-        options.refuse("takes", events=events, labels=labels, lag=lag)
+        options.refuse("takes", events=events, labels=tuple(labels), model=kind, lag=lag, segments=segments)
         commands.evaluate(takes, rate, preset, first, predictions, as_json)
         return
-    from dwelt.home.evaluate import days_of, leave_days_out
-    from dwelt.home.scores import summarise
-    from dwelt.recordings.labels import Timeline, to_csv
-    from dwelt.terminal.tables import show_scores
-
     options.need(events=events, labels=labels)
     options.refuse("events", rate=rate, preset=preset, first=first)
-    zone = options.zone_name(timezone, options.load_config(config_path))
-    recording, labelled = recordings.read_labelled(events, labels, step, zone)
-    answers = leave_days_out(recording, labelled, kind, lag)
+    if kind == "all":
+        options.refuse("model all", predictions=predictions)
+    home = recordings.read_home(events, labels, step, timezone, options.load_config(config_path))
+    trials = _try_kinds(home, KINDS if kind == "all" else [kind or home.default_kind], lag, segments)
     if predictions:
-        timeline = Timeline.of_steps(labelled.activities, recording.starts, step, answers)
-        save(predictions, to_csv([timeline], recording.calendar).encode())
-    scores = summarise(labelled.activities, labelled.of_step, answers, days_of(recording))
-    (options.print_json if as_json else show_scores)(scores)
+        from dwelt.recordings.labels import to_csv
+
+        answers = [trial.answers for trial in trials]
+        save(predictions, to_csv(answers, home.recording.calendar, list(labels)).encode())
+    results = [trial.scores for trial in trials]
+    if as_json:
+        options.print_json(results[0] if len(results) == 1 else {"results": results})
+    else:
+        from dwelt.terminal.tables import show_results
+
+        show_results(results)
+
+
+def _try_kinds(home: recordings.Home, kinds: Sequence[str], lag: int | None, segments: bool) -> "list[Trial]":
+    from dwelt.feedback import log
+    from dwelt.home.trials import try_segments, try_steps
+
+    if segments and lag is not None:
+        log.warning("--lag has no effect with --segments, which names a whole day's segments at once.")
+    residents = [] if segments else home.residents()
+    trials = []
+    for kind in kinds:
+        if len(kinds) > 1:
+            log.info(f"Testing {kind}.")
+        if segments:
+            trials += try_segments(home.recording, home.timelines, kind, home.parts)
+        else:
+            trials += try_steps(home.recording, residents, kind, lag)
+    return trials

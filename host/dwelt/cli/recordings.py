@@ -1,32 +1,101 @@
 """The options that `train` and `eval` share, and reading what they name."""
 
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from dwelt.cli import options
+from dwelt.errors import UserError
+from dwelt.home.kinds import DEFAULT_KIND, KINDS
+from dwelt.names import key
 
 if TYPE_CHECKING:
+    from dwelt.config.schema import Config
     from dwelt.home.examples import Recording
-    from dwelt.home.train import Labels
+    from dwelt.home.labels import Labels
+    from dwelt.recordings.labels import Timeline
 
-_KINDS = ["hmm"]
-kind = click.option("--model", "kind", type=click.Choice(_KINDS, False), default="hmm", show_default=True)
-labels = click.option("--labels", type=options.FILE, help="CSV of start,end,activity.")
+
+def _residents(_context: object, _option: object, texts: Sequence[str]) -> dict[str, Path]:
+    """Each resident's labels file. One who lives alone needs no name."""
+    files: dict[str, Path] = {}
+    for text in texts:
+        name, equals, rest = text.partition("=")
+        if equals and not Path(text).exists():
+            path = Path(rest)
+            if not key(name) or not rest:
+                raise click.BadParameter(f"write FILE or NAME=FILE, not {text!r}.")
+        else:
+            path = Path(text)
+            name = Path(path.name.removesuffix(".gz")).stem if len(texts) > 1 else ""
+        if key(name) in map(key, files):
+            raise click.BadParameter(f"two residents are both called {name}. Name each, as in ann={path}.")
+        files[name.strip()] = path
+    return files
+
+
+def kind(*others: str) -> Callable[[Any], Any]:
+    return click.option(
+        "--model",
+        "kind",
+        type=click.Choice([*KINDS, *others], case_sensitive=False),
+        help=f"The kind of model. [default: {DEFAULT_KIND}, or hhmm if the config has parts]",
+    )
+
+
+labels = click.option(
+    "--labels",
+    multiple=True,
+    callback=_residents,
+    metavar="[NAME=]FILE",
+    help="CSV of start,end,activity. Repeat it for each resident.",
+)
 step = click.option("--step", default="60s", callback=options.duration, metavar="TIME", show_default=True)
 
 
-def read_labelled(
-    events: tuple[Path, ...], labels: Path, step: int, zone: str | None
-) -> "tuple[Recording, Labels]":
+@dataclass(frozen=True)
+class Home:
+    """A recording, each resident's labels, and the parts that the config declares."""
+
+    recording: "Recording"
+    timelines: "dict[str, Timeline]"
+    parts: dict[str, list[str]]
+
+    @property
+    def default_kind(self) -> str:
+        return "hhmm" if self.parts else DEFAULT_KIND
+
+    def residents(self) -> "list[Labels]":
+        from dwelt.home.labels import label_steps
+
+        return [
+            label_steps(self.recording, timeline, name).with_parts(self.parts)
+            for name, timeline in self.timelines.items()
+        ]
+
+
+def read_home(
+    events: Sequence[Path],
+    labels: Mapping[str, Path],
+    step: int,
+    timezone: str | None,
+    config: "Config | None",
+) -> Home:
     from dwelt.feedback import working
 
     with working("Reading"):
         from dwelt.home.examples import Recording
-        from dwelt.home.train import label_steps
         from dwelt.recordings.events import read_events
         from dwelt.recordings.labels import read_labels
+        from dwelt_firmware.home.engine import MAX_RESIDENTS
 
-        recording = Recording(read_events(events, zone), step)
-        return recording, label_steps(recording, read_labels(labels, recording.calendar))
+        if len(labels) > MAX_RESIDENTS:
+            raise UserError(
+                f"There are labels for {len(labels)} residents, over the limit of {MAX_RESIDENTS}."
+            )
+        recording = Recording(read_events(events, options.zone_name(timezone, config)), step)
+        timelines = {name: read_labels(path, recording.calendar) for name, path in labels.items()}
+        return Home(recording, timelines, config.parts if config else {})

@@ -4,13 +4,19 @@ from typing import Any
 
 from dwelt.board.catalogue import board_types
 from dwelt.models import StoredModel
+from dwelt_firmware.memory import halves
 
 
 def describe(model: StoredModel) -> dict[str, Any]:
     about = model.about
     names = [sensor["name"] for sensor in about["sensors"]]
     activities = []
-    for resident in about["residents"]:
+    for number, resident in enumerate(about["residents"]):
+        states = halves(model.file, f"states{number}", 3)[::3]
+        parts = [
+            (resident["activities"][state], part)
+            for state, part in zip(states, resident.get("parts", []), strict=False)
+        ]
         count = len(resident["activities"])
         steps, telling = (
             resident.get("labelled_steps", [0] * count),
@@ -21,6 +27,7 @@ def describe(model: StoredModel) -> dict[str, Any]:
                 "name": name,
                 "labelled_ms": labelled * about["step_ms"],
                 "sensors": [names[n] for n in sensors],
+                "parts": [part for whole, part in parts if whole == name != part],
             }
             activities.append(facts | ({"resident": resident["name"]} if len(about["residents"]) > 1 else {}))
     return {

@@ -1,6 +1,7 @@
-"""Leave one day out, and score what the quantized model says of it."""
+"""Leave one day out, and gather what the quantized model says of it."""
 
 import os
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -11,44 +12,74 @@ from dwelt.errors import UserError
 from dwelt.feedback import counted
 from dwelt.home.compiler import compile_model
 from dwelt.home.examples import Recording
+from dwelt.home.labels import Labels
+from dwelt.home.model import Resident
 from dwelt.home.run import decode, lag_in_steps
-from dwelt.home.train import Labels, train
+from dwelt.home.train import train
 from dwelt.modelfile import unpack
 from dwelt.recordings.labels import UNLABELLED
 
 DAY_STARTS = 3 * HOUR
 
 
+def day_of(recording: Recording, times: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Days since 1970, from 03:00 to 03:00."""
+    return (recording.calendar.wall(times) - DAY_STARTS) // DAY
+
+
 def days_of(recording: Recording) -> NDArray[np.int64]:
-    """Each step's day since 1970, from 03:00 to 03:00."""
-    return (recording.calendar.wall(recording.starts) - DAY_STARTS) // DAY
+    """Each step's day."""
+    return day_of(recording, recording.starts)
 
 
 def leave_days_out(recording: Recording, labels: Labels, kind: str, lag_ms: int | None) -> NDArray[np.int32]:
     """For each step of a labelled day, the answer of a model that was trained on the other days."""
+    return leave_days_out_together(recording, [labels], kind, lag_ms)[0]
+
+
+def leave_days_out_together(
+    recording: Recording, residents: Sequence[Labels], kind: str, lag_ms: int | None
+) -> NDArray[np.int32]:
+    """The same for each of several residents, who share one model file."""
     days = days_of(recording)
-    labelled = np.unique(days[labels.of_step != UNLABELLED])
-    if len(labelled) < 2:
-        raise UserError(
-            "Leaving a day out needs labels on at least two days (counted from 03:00). Label more."
-        )
     lag_in_steps(lag_ms, recording.step_ms, 0)
     firsts = np.cumsum([0] + [stretch.steps for stretch in recording.stretches])
-    answers = np.full(len(days), UNLABELLED, np.int32)
+    answers = np.full((len(residents), len(days)), UNLABELLED, np.int32)
 
     def test(day: int) -> None:
-        model = train(recording, [labels], kind, usable=days != day)
-        numbers = np.array([*map(labels.activities.index, model.residents[0].activities), UNLABELLED])
+        model = train(recording, residents, kind, usable=days != day)
+        numbers = list(map(renumber, model.residents, residents))
         file, lag = unpack(compile_model(model)), lag_in_steps(lag_ms, recording.step_ms, model.lag_steps)
         for first, stretch in zip(firsts.tolist(), recording.stretches, strict=False):
             held_out = np.flatnonzero(days[first : first + stretch.steps] == day)
             if len(held_out):
-                answers[first + held_out] = numbers[decode(file, [stretch], lag)[0, held_out]]
+                for answer, own, said in zip(answers, numbers, decode(file, [stretch], lag), strict=True):
+                    answer[first + held_out] = own[said[held_out]]
 
+    each_day(test, days, residents)
+    return answers
+
+
+def renumber(resident: Resident, labels: Labels) -> NDArray[np.int32]:
+    """The labels' number for each of a model's activities, and for no answer."""
+    return np.array([*map(labels.activities.index, resident.activities), UNLABELLED], np.int32)
+
+
+def each_day(test: Callable[[int], None], days: NDArray[np.int64], residents: Sequence[Labels]) -> None:
+    """Run `test` on every labelled day, several at a time."""
+    labelled: set[int] = set()
+    for labels in residents:
+        own = np.unique(days[labels.of_step != UNLABELLED]).tolist()
+        if len(own) < 2:
+            whose = f" for {labels.resident}" * (len(residents) > 1)
+            raise UserError(
+                "Leaving a day out needs labels on at least two days (counted from 03:00). "
+                f"Label more{whose}."
+            )
+        labelled.update(own)
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
         try:
-            for _ in counted(pool.map(test, labelled.tolist()), len(labelled), "Days tested"):
+            for _ in counted(pool.map(test, sorted(labelled)), len(labelled), "Days tested"):
                 pass
         finally:
             pool.shutdown(cancel_futures=True)
-    return answers

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from dwelt.durations import HOUR, SECOND, format_duration
+from dwelt.durations import HOUR, MINUTE, SECOND, format_duration
 from dwelt.errors import UserError
 from dwelt.home.extract import Situations, extract
 from dwelt.home.gauges import fit_gauge
@@ -15,8 +15,11 @@ from dwelt.home.sensors import Numeric, Sensor, encode, infer_sensors
 from dwelt.home.tape import cut, step_starts
 from dwelt.home.terms import Terms, choose_terms
 from dwelt.recordings.events import Events
-from dwelt.recordings.labels import UNLABELLED
 from dwelt_firmware.home.features import MISSING
+
+_LAG = 5 * MINUTE
+_MOST_LAG_STEPS = 60  # of the default; the board keeps a row of back-pointers for each
+_LOOK_AHEAD = 0.6  # of the lag
 
 
 @dataclass(frozen=True)
@@ -26,21 +29,16 @@ class Examples:
     situations: Situations
     terms: Terms
     usable: NDArray[np.bool_]  # the steps that training may look at, labelled or not
+    lag: int = 0  # steps that an answer may take to settle, by default
+
+    @property
+    def look_ahead(self) -> int:
+        """How many steps on a second set of tables may look."""
+        return round(_LOOK_AHEAD * self.lag)
 
     @cached_property
     def design(self) -> sparse.csr_array:
         return self.terms.design(self.situations.features)
-
-    def count(self, lanes: NDArray[np.int32], width: int, ahead: int = 0) -> NDArray[np.float64]:
-        """How many steps of each lane had each situation `ahead` steps later."""
-        situation = self.situations.later(ahead)
-        kept = (lanes != UNLABELLED) & (situation >= 0) & np.roll(self.usable, -ahead)
-        cells = len(self.situations.features) * width
-        return (
-            np.bincount(situation[kept] * width + lanes[kept], minlength=cells)
-            .reshape(-1, width)
-            .astype(float)
-        )
 
 
 class Recording:
@@ -51,9 +49,9 @@ class Recording:
             step = format_duration(step_ms)
             raise UserError(f"A step must be at least 1s and fit evenly into an hour, and {step} does not.")
         self.calendar, self.step_ms = events.calendar, step_ms
-        self._sensors = infer_sensors(events)
-        self._readings = encode(events, self._sensors, warn=False)
-        self.stretches = cut(events, self._readings, step_ms)
+        self.sensors = infer_sensors(events)  # numeric ones get their averages in `examples`
+        self.readings = encode(events, self.sensors, warn=False)
+        self.stretches = cut(events, self.readings, step_ms)
         self.starts = step_starts(self.stretches)
         self._extracted: tuple[list[Sensor], Situations] | None = None
 
@@ -63,22 +61,23 @@ class Recording:
             fit_gauge(sensor, self._values[number], usable, self.step_ms)
             if isinstance(sensor, Numeric)
             else sensor
-            for number, sensor in enumerate(self._sensors)
+            for number, sensor in enumerate(self.sensors)
         ]
         extracted = self._extracted
         if not extracted or extracted[0] != sensors:
             extracted = self._extracted = sensors, extract(sensors, self.stretches)
         situations = extracted[1]
         steps = np.bincount(situations.of_step[usable], minlength=len(situations.features))
-        return Examples(self.step_ms, sensors, situations, choose_terms(sensors, situations, steps), usable)
+        terms, lag = choose_terms(sensors, situations, steps), min(_LAG // self.step_ms, _MOST_LAG_STEPS)
+        return Examples(self.step_ms, sensors, situations, terms, usable, lag)
 
     @cached_property
     def _values(self) -> dict[int, NDArray[np.int32]]:
         """Each numeric sensor's value at the end of each step."""
         values = {}
-        for number, sensor in enumerate(self._sensors):
+        for number, sensor in enumerate(self.sensors):
             if isinstance(sensor, Numeric):
-                rows = self._readings.sensor == number
-                held = np.append(np.int32(MISSING), self._readings.value[rows])
-                values[number] = held[np.searchsorted(self._readings.time[rows], self.starts + self.step_ms)]
+                rows = self.readings.sensor == number
+                held = np.append(np.int32(MISSING), self.readings.value[rows])
+                values[number] = held[np.searchsorted(self.readings.time[rows], self.starts + self.step_ms)]
         return values

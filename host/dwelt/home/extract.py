@@ -14,8 +14,8 @@ from dwelt_firmware.home.engine import END_STEPS
 from dwelt_firmware.home.features import Features, advance, observe
 from dwelt_firmware.memory import Plan
 
-AGE_BOUNDS = [seconds * SECOND for seconds in (20, 60, 120, 180, 300, 600, 1800)]
-RECENT_AGES = 5  # so "recently" is within five minutes
+AGE_BOUNDS = [seconds * SECOND for seconds in (30, 60, 150, 300, 600, 1800)]
+RECENT_AGES = 4  # so "recently" is within five minutes
 
 
 def describe_features(sensors: list[Sensor]) -> dict[str, Any]:

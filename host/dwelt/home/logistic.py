@@ -6,69 +6,85 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize, sparse
 
+from dwelt.home.examples import Examples
 from dwelt.home.model import Tables
 from dwelt.home.terms import Terms
+from dwelt.home.weights import Cases
 
-_REPEATS = 0.6  # a situation seen n times counts n**0.6: an hour of sleep is not sixty pieces of evidence
-_RARITY = 0.65  # and an activity's weight is divided by its total**0.65
-_PENALTY = 8.0
+_PENALTY = 12.0
+_AHEAD_PENALTY = 24.0
+_TRUST = 0.7  # the share of a step's own scores that the look-ahead's are added to
 _CURVATURE = 0.02  # a typical p(1 - p), for scaling the search
 _ITERATIONS = 20
 
-Loss = Callable[[NDArray[np.float32]], tuple[float, NDArray[np.float32]]]
+Floats = NDArray[np.float32]
+Loss = Callable[[Floats, Floats], tuple[float, Floats, Floats]]
 
 
-def weigh(counts: NDArray[np.float64]) -> NDArray[np.float32]:
-    """Training weights from the number of steps that each situation spent in each lane."""
-    weights = counts**_REPEATS
-    totals = weights.sum(axis=0)
-    weights *= np.maximum(totals, 1) ** -_RARITY
-    return (weights * (totals.sum() / weights.sum())).astype(np.float32)
+def fit_tables(examples: Examples, cases: Cases) -> Tables:
+    return _regress(examples, cases, np.zeros_like(cases.weights), _PENALTY)
 
 
-def fit_tables(terms: Terms, design: sparse.csr_array, counts: NDArray[np.float64]) -> Tables:
-    seen = np.flatnonzero(counts.any(axis=1))
-    targets = np.ascontiguousarray(weigh(counts[seen]).T)  # numpy is quicker along the long side
+def fit_ahead(examples: Examples, cases: Cases, now: Tables) -> Tables:
+    """Tables over the later situations, which learn only what hindsight adds to `now`."""
+    known = -_TRUST * (examples.design[cases.now] @ now.rows + now.bias)
+    added = _regress(examples, cases, known, _AHEAD_PENALTY)
+    return Tables(added.rows / _TRUST, added.bias / _TRUST)
+
+
+def _regress(examples: Examples, cases: Cases, known: Floats, penalty: float) -> Tables:
+    targets = np.ascontiguousarray(cases.weights.T)  # numpy is quicker along the long side
     weights = targets.sum(axis=0)
 
-    def loss(scores: NDArray[np.float32]) -> tuple[float, NDArray[np.float32]]:
-        scores = np.ascontiguousarray(scores.T)
+    def loss(scores: Floats, no_moves: Floats) -> tuple[float, Floats, Floats]:
+        scores = np.ascontiguousarray((scores + known).T)
         scores -= scores.max(axis=0)
         odds = np.exp(scores)
         totals = odds.sum(axis=0)
         value = (weights * np.log(totals)).sum(dtype=float) - (targets * scores).sum(dtype=float)
-        return float(value), np.ascontiguousarray((odds * (weights / totals) - targets).T)
+        return float(value), np.ascontiguousarray((odds * (weights / totals) - targets).T), no_moves
 
-    return minimise(terms, design[seen], weights, loss, counts.shape[1])
+    design = examples.design[cases.later]
+    return minimise(examples.terms, design, weights, loss, len(targets), penalty, _ITERATIONS)[0]
 
 
 def minimise(
-    terms: Terms, design: sparse.csr_array, weights: NDArray[np.float32], loss: Loss, lanes: int
-) -> Tables:
-    """The tables that minimise `loss` plus a penalty on their size.
+    terms: Terms,
+    design: sparse.csr_array,
+    weights: Floats,
+    loss: Loss,
+    lanes: int,
+    penalty: float,
+    iterations: int,
+    moves: tuple[float, Floats] | None = None,
+) -> tuple[Tables, Floats]:
+    """The tables that minimise `loss` plus a penalty on their size, and any costs of moves between lanes.
 
-    `loss` takes each situation's score in each lane and gives a value and its gradient. `weights`
-    says how much rests on each situation.
+    `loss` takes each situation's score in each lane and the scores of the moves, and gives a value and
+    its gradient by each. `weights` says how much rests on each situation. `moves` is their penalty, and
+    the curvature to expect for each.
     """
     usage = design.T @ weights
     used = np.flatnonzero(terms.parts.T @ usage)
     parts = terms.parts[:, used]
-    curvature = np.append(_PENALTY + _CURVATURE * (parts.power(2).T @ usage), _CURVATURE * weights.sum())
-    scale = (curvature**-0.5).astype(np.float32)[:, None]
-    to_rows, to_parts = design.T, parts.T
+    to_rows, to_parts, bias = design.T, parts.T, len(used)
+    move_penalty, stiffness = moves or (0, np.empty((0, lanes)))
+    penalties = np.repeat([penalty, 0, move_penalty], [bias, 1, len(stiffness)]).astype(np.float32)[:, None]
+    curvature = np.append(penalty + _CURVATURE * (parts.power(2).T @ usage), _CURVATURE * weights.sum())
+    scale = np.vstack([np.tile(curvature[:, None], lanes), stiffness]).astype(np.float32) ** -0.5
 
-    def objective(point: NDArray[np.float64]) -> tuple[float, NDArray[np.float32]]:
+    def objective(point: NDArray[np.float64]) -> tuple[float, Floats]:
         values = point.reshape(-1, lanes).astype(np.float32) * scale
-        value, slope = loss(design @ (parts @ values[:-1]) + values[-1])
-        gradient = np.vstack([to_parts @ (to_rows @ slope) + _PENALTY * values[:-1], slope.sum(axis=0)])
-        return value + _PENALTY / 2 * float(np.square(values[:-1]).sum()), (gradient * scale).ravel()
+        value, slope, move_slope = loss(design @ (parts @ values[:bias]) + values[bias], values[bias + 1 :])
+        pull = penalties * values
+        gradient = np.vstack([to_parts @ (to_rows @ slope), slope.sum(axis=0), move_slope]) + pull
+        return value + float((pull * values).sum()) / 2, (gradient * scale).ravel()
 
-    options = {"maxiter": _ITERATIONS, "maxcor": 5}
-    best = optimize.minimize(
-        objective, np.zeros(len(scale) * lanes), jac=True, method="L-BFGS-B", options=options
-    )
+    options = {"maxiter": iterations, "maxcor": 5}
+    best = optimize.minimize(objective, np.zeros(scale.size), jac=True, method="L-BFGS-B", options=options)
     costs = -best.x.reshape(-1, lanes).astype(np.float32) * scale
-    return Tables(fill_missing(terms, parts @ costs[:-1], usage, float(weights.sum())), costs[-1])
+    rows = fill_missing(terms, parts @ costs[:bias], usage, float(weights.sum()))
+    return Tables(rows, costs[bias]), costs[bias + 1 :]
 
 
 def fill_missing(
@@ -77,8 +93,7 @@ def fill_missing(
     """A row in which a feature is missing gets the mean of those it could have been: it takes no side."""
     usage = usage.astype(float)
     # The design leaves out a sensor's resting row, which is all zeros. It had whatever the rest did not.
-    term = np.repeat(np.arange(len(terms.pairs)), np.diff(terms.starts))
-    unlisted = (total - np.bincount(term, usage))[term].clip(0)
+    unlisted = (total - np.bincount(terms.term, usage))[terms.term].clip(0)
     shares = terms.stand_ins @ usage + unlisted
     means = terms.stand_ins @ (rows * usage[:, None]) / np.maximum(shares, 1e-9)[:, None]
     return (rows + means).astype(np.float32)

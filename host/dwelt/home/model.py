@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from dwelt.home.sensors import Sensor
 from dwelt.home.terms import Terms
@@ -26,6 +26,12 @@ class Graph:
     lane: NDArray[np.intp]
     start: NDArray[np.float64]
     moves: NDArray[np.float64]  # source, target; infinite where there is no edge
+
+    @classmethod
+    def of_chances(cls, activity: NDArray[np.intp], start: ArrayLike, moves: ArrayLike) -> "Graph":
+        """A graph with a lane for each activity."""
+        with np.errstate(divide="ignore"):
+            return cls(activity, activity, -np.log(start, dtype=float), -np.log(moves, dtype=float))
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ LAST, PREVIOUS, NOTHING = 4 * ORDER, 4 * ORDER + 1, 4 * ORDER + 2
 HOUR, PERIOD = 4 * CLOCK, 4 * CLOCK + 1
 VALUE, AGE, CHANGES, RECENT = range(4)  # within the word of a sensor, or of the home
 _MOST_PAIRED = 48  # pairs of sensors grow as the square, so only the busiest are paired
-_COARSE_AGE = np.array([0, 0, 1, 1, 1, 2, 2, -1])
+_COARSE_AGE = np.array([0, 0, 1, 1, 2, 2, -1])
 assert len(_COARSE_AGE) == len(AGE_BOUNDS) + 1
 
 Part = tuple[NDArray[np.intp], float]  # each row's group (-1 for none), and how freely the groups may vary
@@ -39,12 +39,21 @@ class Terms:
     def rows(self) -> int:
         return int(self.starts[-1])
 
-    def design(self, features: NDArray[np.uint8], *, sparing: bool = True) -> sparse.csr_array:
-        """Mark the rows that each situation chooses. If `sparing`, not those that are always zero."""
+    @property
+    def term(self) -> NDArray[np.intp]:
+        """The term that each row belongs to."""
+        return np.repeat(np.arange(len(self.pairs)), np.diff(self.starts))
+
+    @property
+    def listed(self) -> NDArray[np.bool_]:
+        """Whether each row can be anything but zero."""
+        return np.diff(self.parts.indptr) + np.diff(self.stand_ins.indptr) > 0
+
+    def design(self, features: NDArray[np.uint8]) -> sparse.csr_array:
+        """Mark the listed rows that each situation chooses."""
         chosen = (self.starts[:-1] + features[:, self.pairs[:, 0]] * self.strides).astype(np.int32)
         chosen += features[:, self.pairs[:, 1]]
-        live = np.diff(self.parts.indptr) + np.diff(self.stand_ins.indptr) > 0
-        kept = live[chosen] if sparing else np.ones(chosen.shape, bool)
+        kept = self.listed[chosen]
         ends = np.append(0, np.cumsum(kept.sum(axis=1))).astype(np.int32)
         return sparse.csr_array(
             (np.ones(ends[-1], np.float32), chosen[kept], ends), (len(features), self.rows)
@@ -53,7 +62,7 @@ class Terms:
 
 def choose_terms(sensors: list[Sensor], situations: Situations, steps: NDArray[np.intp]) -> Terms:
     """The terms for a home, given how many training steps each situation had."""
-    book = _Book(situations.sizes)
+    book = Book(situations.sizes)
     _add_home(book)
     firsts = 4 * (HOME + 1 + np.arange(len(sensors)))
     busy = steps @ situations.features[:, firsts + RECENT]
@@ -71,7 +80,7 @@ def choose_terms(sensors: list[Sensor], situations: Situations, steps: NDArray[n
     return book.terms()
 
 
-def _add_home(book: "_Book") -> None:
+def _add_home(book: "Book") -> None:
     quiet_time = 4 * HOME + AGE
     last, quiet = book.grid(LAST, quiet_time)
     book.add(LAST, quiet_time, [(_each(last >= 0), 1), (last, 1), (quiet, 1)], owner=last - 1)
@@ -87,7 +96,7 @@ def _add_home(book: "_Book") -> None:
         book.add(PERIOD, other, [(_each(period > 0), freedom)], missing=period == 0, alike=each)
 
 
-def _add_sensor(book: "_Book", number: int, first: int, usual: int, paired: bool) -> None:
+def _add_sensor(book: "Book", number: int, first: int, usual: int, paired: bool) -> None:
     value, age = book.grid(first + VALUE, first + AGE)
     at_rest = (value == usual) & (age == age.max())
     parts = [(_each((value > 0) & ~at_rest), 0.7), (np.where(value > 0, _COARSE_AGE[age], -1), 1)]
@@ -104,7 +113,7 @@ def _each(rows: NDArray[np.bool_]) -> NDArray[np.intp]:
     return np.where(rows, np.arange(len(rows)), -1)
 
 
-class _Book:
+class Book:
     """Collects terms."""
 
     def __init__(self, sizes: NDArray[np.intp]) -> None:
@@ -113,7 +122,7 @@ class _Book:
         self._starts = [0]
         self._parameters = 0
         self._parts: list[NDArray[np.float64]] = []  # row, parameter, weight
-        self._stand_ins: list[NDArray[np.intp]] = []  # missing row, other row
+        self._stand_ins = [np.empty((2, 0), np.intp)]  # missing row, other row
         self._owners: list[NDArray[np.intp]] = []
 
     def grid(self, first: int, second: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

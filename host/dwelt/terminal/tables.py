@@ -41,11 +41,16 @@ def show(*parts: Table | str) -> None:
 
 
 def show_scores(scores: dict[str, Any]) -> None:
-    activities = scores["activities"]
+    activities, unit = scores["activities"], scores.get("unit", "steps")
+    over = (
+        f"Mean of {len(scores['days'])} days"
+        if unit == "steps"
+        else f"All {sum(map(sum, scores['confusion']))} {unit}"
+    )
     show(
         table(["Day", *_SCORES.values()], ([day, *each.values()] for day, each in scores["days"].items())),
         table(
-            ["Activity", "Precision", "Recall", "F", "Steps"],
+            ["Activity", "Precision", "Recall", "F", unit.capitalize()],
             ([n, *e.values()] for n, e in activities.items()),
         ),
         table(
@@ -55,9 +60,22 @@ def show_scores(scores: dict[str, Any]) -> None:
                 for n, (name, row) in enumerate(zip(activities, scores["confusion"], strict=True), 1)
             ),
         ),
-        f"Mean of {len(scores['days'])} days: "
-        + ", ".join(f"{name} {scores[key]:.1f}" for key, name in _SCORES.items()),
+        f"{over}: " + ", ".join(f"{name} {scores[key]:.1f}" for key, name in _SCORES.items()),
     )
+
+
+def show_results(results: Sequence[dict[str, Any]]) -> None:
+    """One kind's scores in full, and a row for each if there are several kinds or residents."""
+    names = [name for name in ("model", "resident") if len({each[name] for each in results}) > 1]
+    for each in [] if "model" in names else results:
+        if names:
+            show(f"{each['resident']}\n")
+        show_scores(each)
+        if names:
+            print()
+    if names:
+        rows = ([each[key] for key in [*names, *_SCORES]] for each in results)
+        show(table([*map(str.capitalize, names), *_SCORES.values()], rows))
 
 
 def show_model(facts: dict[str, Any]) -> None:
@@ -69,7 +87,8 @@ def show_model(facts: dict[str, Any]) -> None:
     ]
     rows = (
         [
-            ": ".join(filter(None, [each.get("resident"), each["name"]])),
+            ": ".join(filter(None, [each.get("resident"), each["name"]]))
+            + f" ({', '.join(each['parts'])})" * bool(each["parts"]),
             format_duration(each["labelled_ms"]),
             ", ".join(each["sensors"]) or "-",
         ]

@@ -1,0 +1,53 @@
+"""What `eval` does with a home: test one kind of model on each resident, by steps or by segments."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from dwelt.home.evaluate import days_of, leave_days_out_together
+from dwelt.home.examples import Recording
+from dwelt.home.labels import Labels
+from dwelt.home.scores import score, summarise
+from dwelt.recordings.labels import Timeline
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One resident's held-out answers, and their scores."""
+
+    answers: Timeline
+    scores: dict[str, Any]
+
+
+def try_steps(
+    recording: Recording, residents: Sequence[Labels], kind: str, lag_ms: int | None
+) -> list[Trial]:
+    """The headline scores are means over days."""
+    answers, days = leave_days_out_together(recording, residents, kind, lag_ms), days_of(recording)
+    return [
+        Trial(
+            Timeline.of_steps(labels.activities, recording.starts, recording.step_ms, said),
+            {"model": kind, "resident": labels.resident, "unit": "steps"}
+            | summarise(labels.activities, labels.of_step, said, days),
+        )
+        for labels, said in zip(residents, answers, strict=True)
+    ]
+
+
+def try_segments(
+    recording: Recording, timelines: Mapping[str, Timeline], kind: str, parts: Mapping[str, list[str]]
+) -> list[Trial]:
+    """The headline scores are over all segments together, as a day has too few."""
+    from dwelt.home.segments import Segments, name_segments
+
+    trials = []
+    for resident, timeline in timelines.items():
+        segments = Segments.of_timeline(recording, timeline, resident, parts)
+        labels, said = segments.labels, name_segments(recording, segments, kind)
+        scores = summarise(labels.activities, labels.of_step, said, segments.days)
+        scores |= asdict(score(np.array(scores["confusion"])))
+        about = {"model": kind, "resident": resident, "unit": "segments"}
+        trials.append(Trial(Timeline(labels.activities, segments.start, segments.end, said), about | scores))
+    return trials

@@ -1,0 +1,41 @@
+"""How much each labelled step counts in training."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dwelt.home.examples import Examples
+from dwelt.recordings.labels import UNLABELLED
+
+_REPEATS = 0.6  # a situation seen n times counts n**0.6: an hour of sleep is not sixty pieces of evidence
+_LENGTH = 0.4  # an episode's weight is divided by its total**0.4,
+_RARITY = 0.6  # and a lane's by its total**0.6
+
+
+@dataclass(frozen=True)
+class Cases:
+    """The distinct pairs of a labelled step's situation and a later one, with their weight in each lane."""
+
+    now: NDArray[np.intp]
+    later: NDArray[np.intp]
+    weights: NDArray[np.float32]  # case, lane
+
+
+def weigh(examples: Examples, lanes: NDArray[np.int32], width: int, ahead: int = 0) -> Cases:
+    """There are no cases if no labelled step has a usable one `ahead` steps after it."""
+    situations = examples.situations
+    later = situations.later(ahead)
+    kept = (lanes != UNLABELLED) & (later >= 0) & np.roll(examples.usable, -ahead)
+    count = len(situations.features)
+    pair, lane = situations.of_step[kept] * count + later[kept], lanes[kept]
+    episode = np.cumsum(np.diff(lanes, prepend=0) != 0)[kept]
+    pairs, case = np.unique(pair, return_inverse=True)
+    cell = case * width + lane
+    weight = np.bincount(cell)[cell] ** (_REPEATS - 1)
+    total = weight.sum()
+    for group, power in (episode, _LENGTH), (lane, _RARITY):
+        weight *= np.bincount(group, weight)[group] ** -power
+        weight *= total / (weight.sum() or 1)
+    weights = np.bincount(cell, weight, len(pairs) * width).reshape(-1, width)
+    return Cases(pairs // count, pairs % count, weights.astype(np.float32))
