@@ -29,6 +29,13 @@ def bind(
             f"The model needs {', '.join(absent)}, which {source} lacks.{hint} Give each a pin under "
             "[sensors] in dwelt.toml, or `wired = false` to run without it."
         )
+    if about and about.get("input") == "motion":
+        for device in wiring["i2c"]["devices"]:
+            if device["chip"] in ("mpu6050", "lis3dh"):
+                raise UserError(
+                    f"{source} reads a {device['chip']} as a sensor, but a motion model needs the "
+                    "accelerometer to itself. Remove it from [sensors]: the board finds it."
+                )
     if spare and wanted and strict and warn:
         log.warning(f"The model does not use {', '.join(spare)}. The board will only log them.")
     sensors, inputs = [], []
