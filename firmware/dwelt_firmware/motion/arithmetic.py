@@ -8,16 +8,16 @@ from ..native import micropython, ptr32
 def words(count: int, start: "tuple[int, ...]" = ()) -> "array[int]":
     """`count` 32-bit words: `start`, then zeros."""
     memory = array("i", range(count))
-    wipe(memory, 0, count)
+    fill(memory, 0, count, 0)
     memory[: len(start)] = array("i", start)
     return memory
 
 
 @micropython.viper
-def wipe(memory: object, start: int, end: int) -> int:
+def fill(memory: object, start: int, end: int, value: int) -> int:
     cells = ptr32(memory)
     while start < end:
-        cells[start] = 0
+        cells[start] = value
         start += 1
     return 0
 

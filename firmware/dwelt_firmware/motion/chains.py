@@ -10,55 +10,73 @@ A shape is a state's Student-t density: nine means, nine precisions and a 16-bit
 from ..memory import halves, whole
 from ..modelfile import ModelFile, require
 from ..native import const, micropython, ptr8, ptr16, ptr32, uint
-from .arithmetic import wipe, words
+from .arithmetic import fill, words
 
 SHAPE_BYTES = const(20)
-CURVE_POINTS = const(1024)
+CURVE_POINTS = const(512)
 CURVE_SHIFT = const(14)
 MAX_STATES = const(4096)
-NONE = const(-0x1000000)  # the score of no path
+MAX_AGE = const(1023)  # frames
+_AGE_BITS = const(10)  # a path is one word: its score, and below that its age
+_NO_PATH = const(-0x20000000)
 
 # What `step` leaves in `Chains.memory`, about the best path that has just reached the end of a chain.
-SCORE = const(0)
+SCORE = const(0)  # 0 if none has gained anything
 ACTIVITY = const(1)
 AGE = const(2)
 RIVAL = const(3)  # the best such score for another activity
 
-_BACKGROUND = const(4)  # how many shapes come before those of the chains
-_SKIP = const(5)  # the cost of passing over a state
-_FLOOR = const(6)  # paths that score less are dropped
-_CELLS = const(7)  # where the cells start: a score and an age for each state. Age 0 means no path.
-_CHAINS = const(8)  # for each chain: states, least age at its end, most age, activity
+# What it takes from there.
+ENTRY = const(4)  # the score of a new path
+FEE = const(5)  # what every path pays for this frame
+OLDEST = const(6)  # no path may be older
+
+_BACKGROUND = const(7)  # how many shapes come before those of the chains
+_SKIP = const(8)  # the cost of passing over a state
+_FLOOR = const(9)  # paths that score less are dropped
+_COUNT = const(10)
+_CHAINS = const(11)
+
+# A chain starts with its row of the `chains` table, and ends with the path in each of its states.
+_STATES = const(0)
+_SHORTEST = const(1)
+_LONGEST = const(2)
+_ACTIVITY = const(3)
+_REACH = const(4)  # no state after so many holds a path
+_ENTRANCE = const(6)  # a new path waits here, and the word before holds none
 
 
 class Chains:
     def __init__(self, model: ModelFile) -> None:
         about = model.about
         table = halves(model, "chains", 4)
-        for at in range(0, len(table), 4):
-            require(table[at] > 0 and table[at + 3] < len(about["activities"]), "chain")
-            require(table[at + 2] < 4096, "chain")
-        states = whole(sum(table[at] for at in range(0, len(table), 4)), 1, MAX_STATES, "number of states")
+        count = len(table) // 4
+        states = whole(sum(table[4 * chain] for chain in range(count)), 1, MAX_STATES, "number of states")
         background = whole(about["background"], 1, 64, "background")
         require(model.length("shapes") == (background + states) * SHAPE_BYTES, "shapes")
         require(model.length("curve") == 2 * CURVE_POINTS, "curve")
-        self._shapes = model.read("shapes")
-        self._curve = model.read("curve")
+        self.shapes = model.read("shapes")
+        self.curve = model.read("curve")
         skip = whole(about["skip"], 0, 65535, "cost")
-        floor = -whole(about["beam"], 0, 1 << 20, "beam")
-        cells = _CHAINS + len(table)
-        self.memory = words(cells + 2 * states, (0, 0, 0, 0, background, skip, floor, cells) + tuple(table))
+        floor = -whole(about["beam"], 0, 1 << 18, "beam")
+        size = _CHAINS + count * (_ENTRANCE + 1) + states
+        self.memory = memory = words(size, (0,) * _BACKGROUND + (background, skip, floor, count))
+        at = _CHAINS
+        for chain in range(count):
+            for field in range(4):
+                memory[at + field] = table[4 * chain + field]
+            require(memory[at + _STATES] and memory[at + _LONGEST] <= MAX_AGE, "chain")
+            require(memory[at + _ACTIVITY] < len(about["activities"]), "chain")
+            at += _ENTRANCE + 1 + memory[at + _STATES]
+        self.reset()
 
     def reset(self) -> None:
-        wipe(self.memory, self.memory[_CELLS], len(self.memory))
-
-    def step(self, rows: object, at: int, entry: int, fee: int, oldest: int) -> None:
-        """Take the row at word `at`. Paths start at `entry`, pay `fee`, and do not outlive `oldest`."""
-        _step(0, 0, self.memory, self._shapes, self._curve, rows, at, entry, fee, oldest)
-
-    def has_path(self, score: int, age: int) -> int:
-        """Whether some unfinished path is both better and older than this."""
-        return _has_path(self.memory, len(self.memory), score, age)
+        memory, at = self.memory, _CHAINS
+        while at < len(memory):
+            end = at + _ENTRANCE + 1 + memory[at + _STATES]
+            memory[at + _REACH] = 0
+            fill(memory, at + _REACH + 1, end, _NO_PATH)
+            at = end
 
 
 @micropython.viper
@@ -66,7 +84,7 @@ def _background(shapes: object, count: int, curve: object, rows: object, at: int
     """The least cost of a row under the first `count` shapes."""
     shape = ptr8(shapes)
     row = ptr32(rows)
-    least = 0 - NONE
+    least = 1 << 20
     for _ in range(count):
         distance = 0
         for i in range(9):
@@ -83,20 +101,15 @@ def _background(shapes: object, count: int, curve: object, rows: object, at: int
 
 
 @micropython.viper
-def _step(
-    total: int,
-    gap: int,
-    memory: object,
-    shapes: object,
-    curve: object,
-    rows: object,
-    at: int,
-    entry: int,
-    fee: int,
-    oldest: int,
-) -> int:
-    # `total` and `gap` are scratch: only the first two names get registers.
+def step(gap: int, total: int, memory: object, shapes: object, curve: object, rows: object, at: int) -> int:
+    """Move every path on, with the row at word `at`.
+
+    `gap` and `total` are scratch: only the first two names get registers.
+    """
     m = ptr32(memory)
+    m[SCORE] = 0
+    m[RIVAL] = 0
+    gain = int(_background(shapes, m[_BACKGROUND], curve, rows, at)) - m[FEE]
     costs = ptr16(curve)
     row = ptr32(uint(ptr32(rows)) + 4 * at)
     f0 = row[0]
@@ -108,50 +121,31 @@ def _step(
     f6 = row[6]
     f7 = row[7]
     f8 = row[8]
-    background = int(_background(shapes, m[_BACKGROUND], curve, rows, at)) - fee
-    shape = ptr8(uint(ptr8(shapes)) + SHAPE_BYTES * m[_BACKGROUND])
-    cell = ptr32(uint(m) + 4 * m[_CELLS])
-    skip = m[_SKIP]
-    floor = m[_FLOOR]
-    m[SCORE] = NONE
-    m[RIVAL] = NONE
-    chain = _CHAINS
-    while chain < m[_CELLS]:
-        limit = m[chain + 2]
-        if limit > oldest:
-            limit = oldest
-        # The paths that were one and two states back, before this frame.
-        near = entry
-        near_age = 0
-        far = NONE
-        far_age = 0
-        score = NONE
-        age = 0
-        left = m[chain]
-        while left:
-            left -= 1
-            score = far - skip
-            age = far_age
-            if near > score:
-                score = near
-                age = near_age
-            if near_age:
-                far = near
-                far_age = near_age
+    skip = m[_SKIP] << _AGE_BITS
+    floor = m[_FLOOR] << _AGE_BITS
+    first_shape = uint(ptr8(shapes)) + SHAPE_BYTES * m[_BACKGROUND]
+    chain = ptr32(uint(m) + 4 * _CHAINS)
+    for _ in range(m[_COUNT]):
+        limit = chain[_LONGEST]
+        if limit > m[OLDEST]:
+            limit = m[OLDEST]
+        chain[_ENTRANCE] = m[ENTRY] << _AGE_BITS
+        state = chain[_REACH] + 2  # no path can get further
+        if state > chain[_STATES]:
+            state = chain[_STATES]
+        chain[_REACH] = 0
+        cell = ptr32(uint(chain) + 4 * (_ENTRANCE - 2 + state))  # its word 2 is that state's
+        shape = ptr8(first_shape + SHAPE_BYTES * (state - 1))
+        while state:
+            total = cell[0] - skip
+            if cell[1] > total:
+                total = cell[1]
+            if cell[2] > total:
+                total = cell[2]
+            if total < floor or total & MAX_AGE >= limit:
+                cell[2] = _NO_PATH
             else:
-                far = NONE
-            near = NONE
-            near_age = cell[1]
-            if near_age >= limit:
-                near_age = 0
-            if near_age:
-                near = cell[0]
-                if near > score:
-                    score = near
-                    age = near_age
-            if score < floor:
-                age = 0
-            else:
+                path = total
                 gap = f0 - shape[0]
                 total = gap * gap * shape[9]
                 gap = f1 - shape[1]
@@ -173,32 +167,37 @@ def _step(
                 total >>= CURVE_SHIFT
                 if total >= CURVE_POINTS:
                     total = CURVE_POINTS - 1
-                score += background - costs[total] - ptr16(shape)[9]
-                cell[0] = score
-                age += 1
-            cell[1] = age
-            cell = ptr32(uint(cell) + 8)
-            shape = ptr8(uint(shape) + SHAPE_BYTES)
-        if age and age >= m[chain + 1]:
-            same = m[chain + 3] == m[ACTIVITY]
-            if score > m[SCORE]:
+                cell[2] = path + (gain - costs[total] - ptr16(shape)[9] << _AGE_BITS) + 1
+                if chain[_REACH] == 0:
+                    chain[_REACH] = state
+            state -= 1
+            cell = ptr32(uint(cell) - 4)
+            shape = ptr8(uint(shape) - SHAPE_BYTES)
+        path = chain[_ENTRANCE + chain[_STATES]]
+        if path > 0 and path & MAX_AGE >= chain[_SHORTEST]:
+            same = chain[_ACTIVITY] == m[ACTIVITY]
+            if path >> _AGE_BITS > m[SCORE]:
                 if not same:
                     m[RIVAL] = m[SCORE]
-                m[SCORE] = score
-                m[ACTIVITY] = m[chain + 3]
-                m[AGE] = age
-            elif score > m[RIVAL] and not same:
-                m[RIVAL] = score
-        chain += 4
+                m[SCORE] = path >> _AGE_BITS
+                m[ACTIVITY] = chain[_ACTIVITY]
+                m[AGE] = path & MAX_AGE
+            elif path >> _AGE_BITS > m[RIVAL] and not same:
+                m[RIVAL] = path >> _AGE_BITS
+        first_shape += SHAPE_BYTES * chain[_STATES]
+        chain = ptr32(uint(chain) + 4 * (_ENTRANCE + 1 + chain[_STATES]))
     return 0
 
 
 @micropython.viper
-def _has_path(memory: object, end: int, score: int, age: int) -> int:
+def has_path(memory: object, score: int, age: int) -> int:
+    """Whether some unfinished path is both better and older than this."""
     m = ptr32(memory)
-    at = m[_CELLS]
-    while at < end:
-        if m[at + 1] > age and m[at] > score:
-            return 1
-        at += 2
+    chain = _CHAINS
+    for _ in range(m[_COUNT]):
+        for state in range(m[chain + _REACH]):
+            path = m[chain + _ENTRANCE + 1 + state]
+            if path >> _AGE_BITS > score and path & MAX_AGE > age:
+                return 1
+        chain += _ENTRANCE + 1 + m[chain + _STATES]
     return 0

@@ -3,7 +3,7 @@
 from ..memory import whole
 from ..modelfile import require
 from ..native import const, micropython, ptr32
-from .arithmetic import wipe, words
+from .arithmetic import fill, words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ class Framer:
         self._memory = words(_SIZE, (self.hop, 1000 * about["range"]))
 
     def reset(self) -> None:
-        wipe(self._memory, _GATHERED, _SIZE)
+        fill(self._memory, _GATHERED, _SIZE, 0)
 
     def average(self, samples: object, count: int) -> int:
         """Put the frames that these samples complete into `frames`, and return how many."""

@@ -1,7 +1,7 @@
 """Turn a sensor's counts into milli-g at another rate. Each sample out is the mean of those it covers."""
 
 from ..native import const, micropython, ptr8, ptr32
-from .arithmetic import wipe, words
+from .arithmetic import fill, words
 
 ONE = const(4096)  # the length of a sample from the sensor
 
@@ -19,7 +19,7 @@ class Resampler:
     def start(self, high_byte: int, full_scale: int) -> None:
         """Samples will be three 16-bit words, whose byte number `high_byte` is the high one."""
         self._memory[_HIGH], self._memory[_FULL_SCALE] = high_byte, full_scale
-        wipe(self._memory, _FILLED, _SIZE)
+        fill(self._memory, _FILLED, _SIZE, 0)
 
     def convert(self, data: object, count: int, step: int, samples: object) -> int:
         """Make samples of length `step`, at most 5 × ONE. There are up to 1 + count × ONE / step."""

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from ..drivers import Steps
 
 PINS_TAKEN = "its I2C pins are wired to something else"
-_PERIOD_MS = const(25)
+_PERIOD_MS = const(35)
 _MOST_READ = const(23)  # at the shortest step, these make at most a BLOCK
 _SILENCE_MS = const(700)  # without a sample, after which the chip is set up again
 _RETRY_MS = const(1000)

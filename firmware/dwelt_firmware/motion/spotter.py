@@ -7,9 +7,9 @@ pay both becomes the candidate, and is reported when nothing that overlaps it ca
 
 from ..memory import whole
 from ..modelfile import ModelFile
-from .arithmetic import wipe, words
-from .chains import ACTIVITY, AGE, RIVAL, SCORE, Chains
-from .gesture_features import DIMENSIONS, WIDTH
+from ..native import const, micropython, ptr32
+from .arithmetic import fill, words
+from .chains import Chains, has_path, step
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,85 +17,173 @@ if TYPE_CHECKING:
 
     from .stages import Report
 
+# Viper cannot import constants. These are places in a row of `gesture_features`, and in `Chains.memory`.
+_MOVE = const(9)
+_WIDTH = const(10)
+_ENDING_SCORE = const(0)
+_ENDING_ACTIVITY = const(1)
+_ENDING_AGE = const(2)
+_ENDING_RIVAL = const(3)
+_ENTRY = const(4)
+_FEE = const(5)
+_OLDEST = const(6)
+
+# The settings, and the most that each may be.
+_SETTINGS = (
+    ("pause", 250),
+    ("wait", 250),
+    ("calm", 1 << 24),
+    ("busy", 1 << 20),
+    ("toll", 1 << 18),
+    ("threshold", 1 << 18),
+    ("idle", 1 << 12),
+    ("still", 1 << 16),
+    ("clear", 1 << 18),
+)
+_PAUSE = const(0)  # frames
+_WAIT = const(1)  # frames after a pause, in which a better ending may come
+_CALM = const(2)  # movement, summed over a pause, that is free
+_BUSY = const(3)  # so much more costs the whole toll
+_FULL_TOLL = const(4)
+_THRESHOLD = const(5)
+_IDLE = const(6)  # the fee for a frame with no movement
+_STILL = const(7)  # the movement from which that fee is nothing
+_CLEAR = const(8)  # the lead over the runner-up that gives a confidence of 75%
+
+_FREE = const(9)  # frames since the end of the last answer
+_MOVEMENT = const(10)
+_TOLL = const(11)
+_SLOT = const(12)
+_SCORE = const(13)  # of the candidate, or 0 if there is none
+_RIVAL = const(14)
+_CANDIDATE = const(15)  # frames since its start, frames since its end, activity
+_ANSWER = const(18)  # the same, and then the confidence, or 0 if there is none
+_RING = const(22)  # for each frame of a pause and one more: an ending, and the movement
+
 
 class Spotter:
     def __init__(self, model: ModelFile, report: "Report") -> None:
-        about = model.about
         self._report = report
         self._chains = Chains(model)
-        self._pause = whole(about["pause"], 1, 250, "pause")  # frames
-        self._wait = self._pause + 1 + whole(about["wait"], 0, 250, "wait")
-        # Movement summed over a pause: up to `calm` is free, and `calm + busy` costs the whole toll.
-        self._calm = whole(about["calm"], 0, 1 << 24, "movement")
-        self._busy = whole(about["busy"], 1, 1 << 20, "movement")
-        self._full_toll = whole(about["toll"], 0, 1 << 20, "toll")
-        self._threshold = whole(about["threshold"], 0, 1 << 20, "threshold")
-        self._idle = whole(about["idle"], 0, 1 << 16, "cost")  # of a frame with no movement, inside a path
-        self._still = whole(about["still"], 1, 1 << 16, "movement")  # from which that is nothing
-        self._clear = whole(about["clear"], 1, 1 << 20, "margin")  # the lead that gives 75%
-        self._moves = words(self._pause)
-        self._endings = words(4 * (self._pause + 1))  # those that await their second toll
-        self.reset()
+        settings = tuple(whole(model.about[name], 1, most, name) for name, most in _SETTINGS)
+        self._memory = words(_RING + 5 * (settings[_PAUSE] + 1), settings)
+        self._frames = 0
 
     def reset(self) -> None:
         self._chains.reset()
-        wipe(self._moves, 0, len(self._moves))
-        wipe(self._endings, 0, len(self._endings))
-        self._frame = self._free_from = self._movement = self._toll = 0
-        self._score = self._rival = self._activity = self._start = self._end = (
-            0  # the candidate, if it scores
-        )
+        fill(self._memory, _FREE, len(self._memory), 0)
 
     def decode(self, rows: "array[int]", count: int, frames: int) -> None:
-        for at in range(0, count * WIDTH, WIDTH):
-            self._frame += 1
-            move = rows[at + DIMENSIONS]
-            idle = self._idle * max(self._still - move, 0) // self._still
-            self._chains.step(rows, at, -self._toll, idle, min(self._frame - self._free_from, 4096))
-            self._set_toll(move)
-            self._consider_ending()
-            since = self._frame - self._end
-            if not self._score or since < self._wait:
-                continue
-            if not self._toll or not self._chains.has_path(self._score + self._threshold, since):
-                self.finish()
+        chains, memory = self._chains, self._memory
+        self._frames = frames
+        done = 0
+        while done < count:
+            done = _spot(memory, chains.memory, chains.shapes, chains.curve, rows, done, count)
+            if memory[_ANSWER + 3]:
+                self._tell(frames - count + done)
 
     def finish(self) -> None:
-        if self._score:
-            lead = self._score - self._rival
-            self._report(self._start, self._end, self._activity, 50 + 50 * lead // (lead + self._clear))
-            self._free_from = self._end
-            self._score = self._rival = 0
+        if self._memory[_SCORE]:
+            _accept(self._memory)
+            self._tell(self._frames)
 
-    def _set_toll(self, move: int) -> None:
-        slot = self._frame % self._pause
-        self._movement += move - self._moves[slot]
-        self._moves[slot] = move
-        excess = min(max(self._movement - self._calm, 0), self._busy)
-        self._toll = excess * 256 // self._busy * self._full_toll >> 8
+    def _tell(self, now: int) -> None:
+        m = self._memory
+        self._report(now - m[_ANSWER], now - m[_ANSWER + 1], m[_ANSWER + 2], m[_ANSWER + 3])
+        m[_ANSWER + 3] = 0
 
-    def _consider_ending(self) -> None:
-        """Queue this frame's best ending, and weigh the one whose pause has now been heard."""
-        queue, best = self._endings, self._chains.memory
-        at = 4 * (self._frame % (self._pause + 1))
-        charge = self._toll + self._threshold
-        if queue[at + SCORE] > charge:
-            end = self._frame - self._pause - 1
-            score, rival = queue[at + SCORE] - charge, queue[at + RIVAL] - charge
-            self._challenge(end - queue[at + AGE], end, queue[at + ACTIVITY], score, rival)
-        queue[at + SCORE] = best[SCORE]
-        queue[at + ACTIVITY] = best[ACTIVITY]
-        queue[at + AGE] = best[AGE]
-        queue[at + RIVAL] = best[RIVAL]
 
-    def _challenge(self, start: int, end: int, activity: int, score: int, rival: int) -> None:
-        if start < self._free_from:
-            return
-        if start >= self._end:
-            self.finish()
-        if activity != self._activity:
-            rival = max(rival, min(score, self._score))
-        if score > self._score:
-            self._score, self._activity = score, activity
-            self._start, self._end = start, end
-        self._rival = max(self._rival, rival)
+@micropython.viper
+def _accept(memory: object) -> int:
+    """Make the candidate the answer."""
+    m = ptr32(memory)
+    for i in range(3):
+        m[_ANSWER + i] = m[_CANDIDATE + i]
+    lead = m[_SCORE] - m[_RIVAL]
+    m[_ANSWER + 3] = 50 + 50 * lead // (lead + m[_CLEAR])
+    m[_FREE] = m[_CANDIDATE + 1]
+    m[_SCORE] = 0
+    m[_RIVAL] = 0
+    return 0
+
+
+@micropython.viper
+def _challenge(memory: object, ending: int, charge: int) -> int:
+    """Weigh an ending whose pause has been heard against the candidate."""
+    m = ptr32(memory)
+    score = m[ending + _ENDING_SCORE] - charge
+    rival = m[ending + _ENDING_RIVAL] - charge
+    since_start = m[_PAUSE] + 1 + m[ending + _ENDING_AGE]
+    if since_start > m[_FREE]:
+        return 0
+    if m[_SCORE] > 0 and since_start <= m[_CANDIDATE + 1]:
+        _accept(memory)
+    loser = score
+    if score > m[_SCORE]:
+        loser = m[_SCORE]
+    if m[ending + _ENDING_ACTIVITY] != m[_CANDIDATE + 2] and loser > rival:
+        rival = loser
+    if rival > m[_RIVAL]:
+        m[_RIVAL] = rival
+    if score > m[_SCORE]:
+        m[_SCORE] = score
+        m[_CANDIDATE] = since_start
+        m[_CANDIDATE + 1] = m[_PAUSE] + 1
+        m[_CANDIDATE + 2] = m[ending + _ENDING_ACTIVITY]
+    return 0
+
+
+@micropython.viper
+def _listen(memory: object, chains: object, move: int) -> int:
+    """Set the toll, weigh the oldest ending in the ring, and put this frame's in its place."""
+    m = ptr32(memory)
+    here = _RING + 5 * m[_SLOT]
+    m[_SLOT] += 1
+    if m[_SLOT] > m[_PAUSE]:
+        m[_SLOT] = 0
+    m[here + 4] = move
+    m[_MOVEMENT] += move - m[_RING + 5 * m[_SLOT] + 4]
+    excess = m[_MOVEMENT] - m[_CALM]
+    if excess <= 0:
+        m[_TOLL] = 0
+    elif excess >= m[_BUSY]:
+        m[_TOLL] = m[_FULL_TOLL]
+    else:
+        m[_TOLL] = excess * 256 // m[_BUSY] * m[_FULL_TOLL] >> 8
+    if m[here + _ENDING_SCORE] > m[_TOLL] + m[_THRESHOLD]:
+        _challenge(memory, here, m[_TOLL] + m[_THRESHOLD])
+    for i in range(4):
+        m[here + i] = ptr32(chains)[i]
+    return 0
+
+
+@micropython.viper
+def _spot(
+    memory: object, chains: object, shapes: object, curve: object, rows: object, row: int, count: int
+) -> int:
+    """Take rows from number `row` until there is an answer, and return the number of the next."""
+    m = ptr32(memory)
+    bank = ptr32(chains)
+    while row < count and m[_ANSWER + 3] == 0:
+        if m[_FREE] < 1 << 20:
+            m[_FREE] += 1
+        if m[_SCORE]:
+            m[_CANDIDATE] += 1
+            m[_CANDIDATE + 1] += 1
+        move = ptr32(rows)[row * _WIDTH + _MOVE]
+        bank[_OLDEST] = m[_FREE]
+        bank[_ENTRY] = 0 - m[_TOLL]
+        bank[_FEE] = 0
+        if move < m[_STILL]:
+            bank[_FEE] = m[_IDLE] * (m[_STILL] - move) // m[_STILL]
+            if 2 * move < m[_STILL]:  # nothing starts at rest, so rest costs the board little
+                bank[_ENTRY] = -1 << 19
+        step(0, 0, chains, shapes, curve, rows, row * _WIDTH)
+        _listen(memory, chains, move)
+        row += 1
+        since = m[_CANDIDATE + 1]
+        if m[_SCORE] == 0 or since <= m[_PAUSE] + m[_WAIT]:
+            continue
+        if m[_TOLL] == 0 or int(has_path(chains, m[_SCORE] + m[_THRESHOLD], since)) == 0:
+            _accept(memory)
+    return row

@@ -1,6 +1,6 @@
 """The two stages that a preset supplies: frames become rows of features, and rows become answers."""
 
-from .arithmetic import wipe, words
+from .arithmetic import fill, words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ class Features:
         self.tail = tail  # frames to add to a recording, so that its end is looked at
 
     def reset(self) -> None:
-        wipe(self._memory, self._state, len(self._memory))
+        fill(self._memory, self._state, len(self._memory), 0)
 
     def extract(self, frames: object, count: int) -> int:
         """Put the rows that these frames complete into `rows`, and return how many."""

@@ -2,7 +2,7 @@
 
 from ..memory import whole
 from ..modelfile import ModelFile
-from .arithmetic import wipe, words
+from .arithmetic import fill, words
 from .gait_features import WIDTH
 from .network import Network, confidence
 
@@ -30,7 +30,7 @@ class Timeline:
         self.reset()
 
     def reset(self) -> None:
-        wipe(self._costs, 0, self._count)
+        fill(self._costs, 0, self._count, 0)
         self._rows = self._best = 0
         self._settled = -1
 

@@ -7,23 +7,26 @@ import numpy as np
 
 from dwelt.errors import UserError
 from dwelt.modelfile import pack
+from dwelt.motion.contrast import contrast
 from dwelt.motion.examples import Example, stretches, trimmed
 from dwelt.motion.running import FeatureReader, Runner
 from dwelt.motion.scales import NOISE, fit_scales
 from dwelt.motion.shapes import NAT, SKIP, Shapes, centred, curve_table, fit_chain, fit_mixture
 from dwelt.motion.signals import Floats, Variation, whole
 from dwelt.motion.takes import NEGATIVE, Samples, Take
+from dwelt_firmware.motion.chains import MAX_AGE
 
 _FRAMES_PER_STATE, _LEAST_STATES, _MOST_STATES = 1.5, 5, 24
 _SHORTEST, _LONGEST = 0.45, 3.0  # times a gesture's usual length
 _LEAST_SAMPLES, _MOST_SECONDS = 4, 15
 _VARIATION = Variation(degrees=12, duration=0.2, size=0.25)
 _CROP = 0.04  # the most that is cut from either end of a variant
-_VARIANTS, _MOST_VARIANTS = 60, 600
+_VARIANTS, _MOST_VARIANTS = 160, 600
+_PLENTY = 60  # examples, which vary enough by themselves to need less added
 _GENERAL_SHAPES, _RESTING_SHAPES = 1, 6
 _HANDICAP = 0.4  # nats a frame, in the background's favour
 _LEAST_SCORE = 0.5  # nats a frame
-_SHARES = {"toll": 1.1, "threshold": 0.03, "beam": 1.2, "clear": 0.1}  # of a usual gesture's score
+_SHARES = {"toll": 1.0, "threshold": 0.03, "beam": 0.6, "clear": 0.1}  # of a usual gesture's score
 _STRICT_THRESHOLD = 0.15  # for those who record negatives, and so expect other movement
 
 
@@ -50,7 +53,8 @@ def train(takes: Sequence[Take], about: dict[str, Any], chance: np.random.Genera
     ]
     background = _background(reader, chains, everything, negatives, about, chance)
     about |= _score_settings(chains, background, strict=bool(negatives))
-    for group in _near_misses(pack(about | {"threshold": 0}, _tables(chains, background)), negatives, about):
+    chains = _contrasted(chains, background)
+    for group in _near_misses(pack(about | {"threshold": 1}, _tables(chains, background)), negatives, about):
         chains.append(_chain(reader, len(gestures), group, about["hop"], chance))
     return _tables(chains, background)
 
@@ -76,7 +80,7 @@ def _chain(
         early, late = (chance.uniform(0, _CROP, 2) * (end - start)).astype(int)
         samples, end = samples[early : end - late], end - late - early
         posture = (np.linspace(samples[0], samples[-1], len(samples)) + samples.mean(axis=0)) / 2
-        variant = _VARIATION.apply(samples, posture, chance, 1 if len(examples) < _VARIANTS else 0.6)
+        variant = _VARIATION.apply(samples, posture, chance, 1 if len(examples) < _PLENTY else 0.6)
         scale = len(variant) / len(samples) / hop
         variants.append(centred(reader.rows(variant))[int(start * scale) : int(end * scale) + 1])
     usual = max(float(np.median([len(variant) for variant in variants])), 1)
@@ -122,6 +126,13 @@ def _score_settings(chains: Sequence[Chain], background: Shapes, strict: bool) -
     return settings | {"background": len(background.means), "skip": round(NAT * SKIP)}
 
 
+def _contrasted(chains: Sequence[Chain], background: Shapes) -> list[Chain]:
+    examples = [chain.examples for chain in chains]
+    costs = [(background.costs(each).min(axis=1) - _HANDICAP).sum() for group in examples for each in group]
+    shapes = contrast([chain.shapes for chain in chains], examples, np.array(costs))
+    return [chain._replace(shapes=new) for chain, new in zip(chains, shapes, strict=True)]
+
+
 def _near_misses(model: bytes, negatives: Sequence[Samples], about: dict[str, Any]) -> list[list[Example]]:
     """For each gesture that is more than once found in the negatives, the movements that passed for it."""
     runner = Runner(model)
@@ -137,7 +148,14 @@ def _tables(chains: Sequence[Chain], background: Shapes) -> dict[str, bytes]:
     rows = []
     for chain in chains:
         usual = np.median([len(example) for example in chain.examples])
-        rows.append([len(chain.shapes.means), _SHORTEST * usual, min(_LONGEST * usual, 4095), chain.activity])
+        rows.append(
+            [
+                len(chain.shapes.means),
+                min(_SHORTEST * usual, MAX_AGE / 2),
+                min(_LONGEST * usual, MAX_AGE),
+                chain.activity,
+            ]
+        )
     return {
         "chains": np.rint(rows).astype("<u2").tobytes(),
         "shapes": background.table() + b"".join(chain.shapes.table(_HANDICAP) for chain in chains),
