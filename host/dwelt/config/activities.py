@@ -15,7 +15,8 @@ def _listed(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
-def _window(text: object) -> tuple[int, int]:
+def read_window(text: object) -> tuple[int, int]:
+    """The ms from midnight to the start of a window such as `22:30-07:00`, and its length."""
     found = re.fullmatch(rf"\s*{_CLOCK}\s*(?:-|–|to)\s*{_CLOCK}\s*", str(text))
     if not found:
         raise ValueError(f'{text!r} is not a part of the day. Write it like "22:30-07:00".')
@@ -32,10 +33,8 @@ def _plausible(length: int) -> int:
 
 
 class Activity(Section):
-    """`hours` are windows of the day: the ms from midnight to the start of each, and its length."""
-
     sensors: Annotated[list[str], BeforeValidator(_listed)]
     lasts: Annotated[Duration, AfterValidator(_plausible)]
     hours: Annotated[
-        list[Annotated[tuple[int, int], BeforeValidator(_window)]], BeforeValidator(_listed)
+        list[Annotated[tuple[int, int], BeforeValidator(read_window)]], BeforeValidator(_listed)
     ] = []

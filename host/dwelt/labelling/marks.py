@@ -26,6 +26,9 @@ class LabelsFile:
             raise UserError(f"Cannot write {path}: permission denied.")
         self._addition("", "", "")
 
+    def has_rows(self) -> bool:
+        return self._begun() and len(read_table(self.path, _COLUMNS)) > 0
+
     def add(self, start: str, end: str, activity: str) -> None:
         """The row is on the disk when this returns. It is appended, so other writers lose nothing."""
         content = self._addition(start, end, " ".join(activity.split())).encode()
@@ -40,7 +43,7 @@ class LabelsFile:
             ) from None
 
     def _addition(self, start: str, end: str, activity: str) -> str:
-        if self.path.exists() and self.path.stat().st_size:
+        if self._begun():
             delimiter = read_table(self.path, _COLUMNS).delimiter
             text = self._text()
             header = self._header(text, delimiter)
@@ -53,6 +56,9 @@ class LabelsFile:
         row = io.StringIO()
         csv.writer(row, delimiter=delimiter, lineterminator=ending).writerow(cells.get(h, "") for h in header)
         return before + row.getvalue()
+
+    def _begun(self) -> bool:
+        return self.path.exists() and self.path.stat().st_size > 0
 
     def _text(self) -> str:
         content = self.path.read_bytes()

@@ -1,0 +1,52 @@
+"""Train on some days and answer on others, for comparisons and reports."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dwelt.feedback import log
+from dwelt.home.compiler import compile_model
+from dwelt.home.examples import Recording
+from dwelt.home.run import stretches_for, timelines
+from dwelt.home.train import Labels, train
+from dwelt.labelling.complete import complete
+from dwelt.labelling.descriptions import Descriptions
+from dwelt.modelfile import unpack
+from dwelt.names import key
+from dwelt.recordings.events import Events
+from dwelt.recordings.labels import UNLABELLED
+from dwelt_firmware.modelfile import ModelFile
+
+
+def trained(
+    recording: Recording, labels: Labels, descriptions: Descriptions, kind: str, usable: NDArray[np.bool_]
+) -> ModelFile:
+    filled = complete(recording, labels, descriptions, usable)
+    return unpack(compile_model(train(recording, [filled], kind, usable)))
+
+
+def answers_of(model: ModelFile, events: Events, recording: Recording, labels: Labels) -> NDArray[np.int32]:
+    """The settled answers in the steps of `recording`, numbered as in `labels`. Other names are no answer."""
+    with _unsaid():
+        said = timelines(model, stretches_for(model, events), model.about["lag_steps"])
+    residents = [each["name"] for each in model.about["residents"]]
+    timeline = said[residents.index(labels.resident) if labels.resident in residents else 0]
+    places = {key(name): number for number, name in enumerate(labels.activities)}
+    numbers = np.array([*(places.get(key(name), UNLABELLED) for name in timeline.activities), UNLABELLED])
+    return numbers[timeline.at_steps(recording.starts, recording.step_ms)].astype(np.int32)
+
+
+@contextmanager
+def _unsaid() -> Iterator[None]:
+    """Warnings about the recording were given when it was read, and others would be about the trial."""
+
+    def drop(_record: object) -> bool:
+        return False
+
+    log.addFilter(drop)
+    try:
+        yield
+    finally:
+        log.removeFilter(drop)
