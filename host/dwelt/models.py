@@ -1,7 +1,9 @@
 """Open a `.dwelt` file of any kind, and check it as a board would."""
 
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from dwelt.errors import UserError
@@ -9,7 +11,8 @@ from dwelt.modelfile import unpack
 from dwelt_firmware.modelfile import ModelError, ModelFile, require
 
 _MOST_BYTES = 64 << 20
-_RUNNERS = {"events": "home", "motion": "motion"}  # the firmware's package for each kind of input
+# The firmware's package for each kind of input.
+_RUNNERS = {"events": "home", "motion": "motion", "symbols": "belief"}
 
 
 @dataclass(frozen=True)
@@ -38,9 +41,13 @@ def check_model(content: bytes) -> StoredModel:
 
         Recogniser(file)
         return StoredModel(content, file, runner, len(content) + 8192)
-    from dwelt_firmware.home.engine import Layout
+    layout = runner_module(file, "engine").Layout(file)
+    return StoredModel(content, file, runner, 4 * layout.plan.size)
 
-    return StoredModel(content, file, runner, 4 * Layout(file).plan.size)
+
+def runner_module(file: ModelFile, name: str) -> ModuleType:
+    """A module of the firmware's package that runs a checked model."""
+    return import_module(f"dwelt_firmware.{_RUNNERS[file.about['input']]}.{name}")
 
 
 def open_model(path: Path) -> StoredModel:

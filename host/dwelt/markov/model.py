@@ -1,7 +1,8 @@
 """What a hidden Markov model of any order can do."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, ClassVar, Self
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -144,6 +145,27 @@ class Model:
     def sample(self, length: int, seed: int | np.random.Generator | None = None) -> tuple[Ints, Ints]:
         """Draw a sequence, and return its symbols and its states."""
         return sampling.sample(self._parameters, at_least(length, "length", 0), np.random.default_rng(seed))
+
+    def save(
+        self,
+        path: str | Path,
+        *,
+        sensors: Mapping[str, int] | Sequence[str] | None = None,
+        states: Sequence[str] | None = None,
+        method: Literal["viterbi", "filter"] = "viterbi",
+        step: str = "1s",
+        lag: int = 0,
+    ) -> None:
+        """Write a `.dwelt` file that takes one symbol in each `step`, and settles after `lag` steps.
+
+        `sensors` names on-off sensors, or gives each one's number of values. They are the digits of the
+        symbol, the first sensor's highest. Without it there is one sensor, `symbol`. `states` names the
+        states. With "filter", the settled answer is that of fixed-lag smoothing.
+        """
+        from dwelt.belief.compiler import compile_model
+        from dwelt.files import save
+
+        save(Path(path), compile_model(self._parameters, sensors, states, method, step, lag))
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {self.states} states and {self.symbols} symbols>"
