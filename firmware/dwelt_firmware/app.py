@@ -9,7 +9,7 @@ from .console import Console
 from .log import Log
 from .modelfile import ModelError, ModelFile
 from .native import const
-from .pins import Switches, Voltage
+from .pins import POLL_MS, Switches, Voltage
 from .requests import Requests
 
 TYPE_CHECKING = False
@@ -23,8 +23,7 @@ if TYPE_CHECKING:
     Callback = Callable[[Message], object]
 
 _TICKS = const(0x3FFFFFFF)  # ticks wrap here, every 12 days
-_LONGEST_WAIT_MS = const(1000)
-_CHORES_MS = const(1000)
+_CHORES_MS = const(2000)
 _PAST_ALERTS = const(4)
 
 
@@ -63,16 +62,17 @@ class App:
         self._sources: list[Callable[[int], int]] = [
             Voltage(board, pin, self.take_reading).poll for pin in wiring["voltages"]
         ]
-        if wiring["switches"]:
-            self._sources.append(Switches(board, wiring["switches"], self.take_reading).poll)
         self._label: str | None = None
-        if wiring["buttons"]:
-            self._sources.append(Switches(board, wiring["buttons"], self._take_press).poll)
+        self._buttons = [button["activity"] for button in wiring["buttons"]]
+        pins = wiring["switches"] + [dict(each, sensor=~each["sensor"]) for each in wiring["buttons"]]
+        self._switches = Switches(board, pins, self._take_switch) if pins else None
         if wiring["i2c"]["devices"]:
             from .i2c import Devices
 
             self._sources.append(Devices(board, wiring["i2c"], self.take_reading, self._take_health).poll)
-        self._chores = 0
+        for key in "sensors", "alerts":  # these serve only the host
+            del wiring[key]
+        self._chores = self._calm = 0
         self._ticks = board.ticks_ms()
         self.send({"type": "boot", "model": self.state["model"], "problem": self.problem})
 
@@ -82,13 +82,17 @@ class App:
         elapsed = (ticks - self._ticks) & _TICKS
         self._ticks = ticks
         jumped = self.clock.advance(elapsed)
-        wait = _LONGEST_WAIT_MS
+        calm = _CHORES_MS
         if self.session:
-            wait = min(wait, self.session.poll(elapsed))
+            calm = self.session.poll(elapsed)
             if jumped:
                 self.session.clock_changed()
         for source in self._sources:
-            wait = min(wait, source(elapsed))
+            wait = source(elapsed)
+            if wait < calm:
+                calm = wait
+        if self._switches and self._switches.poll(elapsed) and calm > POLL_MS:
+            calm = POLL_MS
         self._chores += elapsed
         if self._chores >= _CHORES_MS:
             self._do_chores(self._chores // 1000)
@@ -96,8 +100,20 @@ class App:
         request = self.console.receive()
         if request:
             self._requests.answer(request)
-            return 0
-        return wait
+            calm = 0
+        self._calm = calm = calm if calm < _CHORES_MS else _CHORES_MS
+        return POLL_MS if self._switches and calm > POLL_MS else calm
+
+    def rest(self) -> None:
+        """Sleep until `poll` has work. A glance at the pins costs a tenth of what a poll does."""
+        left, wait, switches = self._calm, self.board.wait, self._switches
+        if switches:
+            read, levels = switches.read, switches.levels
+            while left > POLL_MS:
+                if wait(POLL_MS) or read() != levels:
+                    return
+                left -= POLL_MS
+        wait(left)
 
     def _do_chores(self, seconds: int) -> None:
         self.log.poll(seconds * 1000)
@@ -168,10 +184,12 @@ class App:
             return "%s%d.%03d" % (("-" if value < 0 else "",) + divmod(abs(value), 1000))
         return sensor["values"][value]
 
-    def _take_press(self, button: int, pressed: "int | None") -> None:
-        """A press starts labelling the button's activity, or stops if that is the one being labelled."""
-        if pressed:
-            activity = self.state["wiring"]["buttons"][button]["activity"]
+    def _take_switch(self, number: int, on: "int | None") -> None:
+        """Buttons have negative numbers. A press starts labelling its activity, or stops if that is going on."""
+        if number >= 0:
+            self.take_reading(number, on)
+        elif on:
+            activity = self._buttons[~number]
             self._label = None if activity == self._label else activity
             self.log.add("%", self._label)
             self.send({"type": "label", "activity": self._label})

@@ -21,7 +21,15 @@ def start(on_activity: "Callback | None" = None, on_alert: "Callback | None" = N
     """Load the model and set up the sensors. Then call `poll()` on the result at least every 20 ms."""
     global app
     with open(_FOLDER + "/state.json") as file:
-        sys.path.insert(0, _FOLDER + "/" + json.load(file)["slot"])
+        state = json.load(file)
+    sys.path.insert(0, _FOLDER + "/" + state["slot"])
+    words, state = state["words"], None
+    from dwelt_firmware.memory import keep
+
+    try:
+        keep(words)
+    except MemoryError:  # loading the model will report it
+        pass
     from dwelt_firmware.app import App
     from dwelt_firmware.board import Board
 

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
     OnReading = Callable[[int, int | None], None]
 
-_POLL_MS = const(20)
+POLL_MS = const(20)
 _SAMPLES = const(8)
 
 
@@ -20,20 +20,21 @@ class Switches:
 
     def __init__(self, board: "Board", pins: "list[dict[str, Any]]", on_reading: "OnReading") -> None:
         self._pins, self._on_reading = pins, on_reading
-        self._read, self._bits = board.inputs([(pin["pin"], pin["pull"]) for pin in pins])
-        self._levels = self._read()
+        self.read, self._bits = board.inputs([(pin["pin"], pin["pull"]) for pin in pins])
+        self.levels = self.read()
         self._waits = [max(pin["warm_up_ms"], pin["debounce_ms"], 1) for pin in pins]
         self._unsettled = sum(self._bits)
 
     def poll(self, elapsed: int) -> int:
-        levels = self._read()
-        if levels != self._levels or self._unsettled:
+        """Call this every `POLL_MS`. Returns whether a level has yet to settle."""
+        levels = self.read()
+        if levels != self.levels or self._unsettled:
             self._settle(levels, elapsed)
-        return _POLL_MS
+        return self._unsettled
 
     def _settle(self, levels: int, elapsed: int) -> None:
-        flipped = levels ^ self._levels
-        self._levels = levels
+        flipped = levels ^ self.levels
+        self.levels = levels
         self._unsettled |= flipped
         for i in range(len(self._pins)):
             bit, pin = self._bits[i], self._pins[i]

@@ -29,12 +29,13 @@ def run(app: App) -> None:
         if "interrupted" in os.listdir(board.folder):
             os.remove(marker)
             while app.clock.uptime() < _GRACE_S * 1000:
-                board.wait(app.poll())
+                app.poll()
+                app.rest()
         feed = board.watchdog()
-        poll, wait = app.poll, board.wait
         while True:
             feed()
-            wait(poll())
+            app.poll()
+            app.rest()
     except KeyboardInterrupt:
         if feed:
             _keep_feeding(board, feed)

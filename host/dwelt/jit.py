@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import re
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -32,11 +33,14 @@ def _cache_folder(package: Path) -> Path:
     """Name a folder after all the code that the functions of `package` may have inlined.
 
     numba itself notices a change only in a function's own file. A package on the host may call the
-    kernels in the firmware's package of the same name.
+    kernels in the firmware's package of the same name, and those may call the kernels of packages they import.
     """
-    kernels = Path(dwelt_firmware.__file__).parent / package.name
+    firmware = Path(dwelt_firmware.__file__).parent
+    kernels = {*(firmware / package.name).glob("*.py")}
+    for name in re.findall(rb"from \.\.(\w+)\.", b"".join(path.read_bytes() for path in kernels)):
+        kernels.update((firmware / name.decode()).glob("*.py"))
     digest = hashlib.sha256((Path(__file__).parent / "viper" / "pointers.py").read_bytes())
-    for path in sorted({*package.glob("*.py"), *kernels.glob("*.py")}):
+    for path in sorted({*package.glob("*.py"), *kernels}):
         source = path.read_bytes()
         if b"@micropython.viper" in source or b"dwelt.jit" in source:
             digest.update(source)

@@ -38,9 +38,9 @@ _TAP = const(7)
 _STIRRED = const(8)  # steps until the emissions stand still
 _STEADY = const(9)
 _WARMING = const(10)  # steps until the first can be decoded, plus one
-_MATRIX = const(11)  # in a small graph, (cost, slack) from each state to each; else 0
-_EDGES = const(12)  # in a large one, (target, cost) in order of source
-_SPARE = const(13)
+_MATRIX = const(11)  # in a small graph, a move from each state to each; else 0
+_EDGES = const(12)  # in a large one, `target << 16 | cost` in order of source
+_RIVALS = const(13)
 _JUMP = const(14)
 _LAG = const(15)
 _POOL = const(16)  # `lag + 1` rows of back-pointers
@@ -55,7 +55,14 @@ _COST = const(0)
 _STAY = const(1)  # small: the cost of its self-loop; large: where its edges end
 _LANE = const(2)
 _ACTIVITY = const(3)
-_STATE_BYTES = const(16)
+_ARRIVE = const(4)  # the least cost of getting there in this step
+_STATE = const(5)
+
+# A move from the best state to another, in 16-bit numbers.
+_PRICE = const(0)
+_SLACK = const(1)  # unless the other is this far behind, a move of its own may be the best way somewhere
+_SAFE = const(2)  # and unless it is this far, that or staying may be
+_MOVE = const(4)
 
 
 class Decoder:
@@ -81,7 +88,7 @@ class Decoder:
         table = []
         for i in range(0, len(states), 3):
             start = min(states[i + 2], JUMP) * scale
-            table += [start, jump if small else 0, states[i + 1], states[i]]
+            table += [start, jump if small else 0, states[i + 1], states[i], 0]
         moves = [jump, 0] * (count * count) if small else []
         source = 0
         for i in range(0, len(edges), 3):
@@ -90,24 +97,30 @@ class Decoder:
             if small:
                 moves[2 * (source * count + target)] = cost
                 if source == target:
-                    table[4 * source + _STAY] = cost
+                    table[_STATE * source + _STAY] = cost
             else:
                 moves.append(target << 16 | cost)
-                table[4 * source + _STAY] = len(moves)
-        for i in range(_STAY + 4, 0 if small else len(table), 4):
-            table[i] = max(table[i], table[i - 4])
+                table[_STATE * source + _STAY] = len(moves)
+        for i in range(_STAY + _STATE, 0 if small else len(table), _STATE):
+            table[i] = max(table[i], table[i - _STATE])
         self.lag, self.delay = lag, delay
         self.at = plan.reserve(_PATH + lag + 1)
         self.path = self.at + _PATH
         self.table = plan.put(table)
         header = [count, self.table, 0, sums, 2 * ahead, delay, plan.reserve(delay * count), 0, 0, 0]
         header += [delay + 1, plan.put(moves) if small else 0, 0 if small else plan.put(moves)]
-        header += [plan.reserve(2 * count), jump, lag, plan.reserve((lag + 1) * count + 1 >> 1), 0]
+        header += [
+            plan.reserve(count if small else 0),
+            jump,
+            lag,
+            plan.reserve((lag + 1) * count + 1 >> 1),
+            0,
+        ]
         plan.put(header + [plan.reserve(lag), 0, shift + scale - 1], self.at)
 
     def activity(self, memory: "Sequence[int]", ago: int) -> int:
         """The activity on the best path, `ago` steps before the last one decoded."""
-        return memory[self.table + 4 * memory[self.path + ago] + _ACTIVITY]
+        return memory[self.table + _STATE * memory[self.path + ago] + _ACTIVITY]
 
 
 @micropython.viper
@@ -115,19 +128,23 @@ def prepare(memory: object, at: int) -> int:
     """Work out, for each best state and rival, how far behind the rival can be and still win an edge."""
     m = ptr32(memory)
     count = m[at + _STATES]
-    matrix = m[at + _MATRIX]
+    moves = ptr16(uint(m) + uint(m[at + _MATRIX] << 2))
+    row = count * _MOVE
     best = 0
-    while matrix and best < count:
+    while m[at + _MATRIX] and best < count:
         rival = 0
         while rival < count:
             slack = 0
             target = 0
-            while target < count:
-                gain = m[matrix + 2 * (best * count + target)] - m[matrix + 2 * (rival * count + target)]
-                if gain > slack and target != rival:
+            while target < row:
+                gain = moves[best * row + target] - moves[rival * row + target]
+                if gain > slack and target != rival * _MOVE:
                     slack = gain
-                target += 1
-            m[matrix + 2 * (best * count + rival) + 1] = slack
+                target += _MOVE
+            move = best * row + rival * _MOVE
+            gain = moves[move + _PRICE] - moves[rival * row + rival * _MOVE] + 1
+            moves[move + _SLACK] = slack
+            moves[move + _SAFE] = gain if gain > slack else slack
             rival += 1
         best += 1
     return 0
@@ -165,109 +182,114 @@ def decode(memory: object, at: int, steps: int, moved: int) -> int:
             row = 0
         h[_ROW] = row
         back = ptr16(pool + uint(row))
-        table = base + uint(h[_TABLE] << 2)
-        arrive = ptr32(base + uint(h[_SPARE] << 2))
+        table = ptr32(base + uint(h[_TABLE] << 2))
+        end = uint(table) + uint(count * (_STATE << 2))
         best = h[_PATH]
         least = h[_LEAST]
-        state = ptr32(table)
-        uneven = -1  # ends as 0 if all costs move by the same amount
-        j = 0
+        some = 0  # the bits that are set in some state's change of cost
+        every = -1  # and in every state's: if the two end up equal, the costs have not moved apart
 
-        # What it costs to arrive in each state.
+        # What it costs to arrive in each state. Viper is quickest at counting down to 0.
+        state = ptr32(end)
+        j = count
         if h[_WARMING]:
             h[_WARMING] -= 1
-            uneven = 0
-            while j < count:
-                arrive[j] = ptr32(table)[j << 2]
+            some = -1
+            every = 0
+            while j:
+                j -= 1
+                table[j * _STATE + _ARRIVE] = table[j * _STATE + _COST]
                 back[j] = j
-                j += 1
         elif h[_MATRIX]:
             matrix = base + uint(h[_MATRIX] << 2)
-            move = ptr32(matrix + uint(best * count << 3))
-            rivals = count
-            while j < count:
-                cost = state[_COST] - least
-                if cost < move[1]:
-                    arrive[rivals] = j
-                    rivals += 1
-                cost += state[_STAY]
-                if cost > move[0]:
-                    arrive[j] = move[0]
-                    back[j] = best
-                else:
-                    arrive[j] = cost
-                    back[j] = j
-                state = ptr32(uint(state) + uint(_STATE_BYTES))
-                move = ptr32(uint(move) + uint(8))
-                j += 1
-            while rivals > count:
-                rivals -= 1
-                source = arrive[rivals]
-                behind = ptr32(table)[source << 2] - least
-                move = ptr32(matrix + uint(source * count << 3))
-                j = 0
-                while j < count:
-                    cost = behind + move[j << 1]
-                    if cost < arrive[j]:
-                        arrive[j] = cost
+            move = ptr16(matrix + uint((best + 1) * count * (_MOVE << 1)))
+            rivals = ptr32(base + uint(h[_RIVALS] << 2))
+            found = 0
+            while j:
+                j -= 1
+                state = ptr32(uint(state) - uint(_STATE << 2))
+                move = ptr16(uint(move) - uint(_MOVE << 1))
+                state[_ARRIVE] = move[_PRICE]
+                back[j] = best
+                if state[_COST] - least < move[_SAFE]:
+                    cost = state[_COST] - least
+                    if cost < move[_SLACK]:
+                        rivals[found] = j
+                        found += 1
+                    if cost + state[_STAY] <= move[_PRICE]:
+                        state[_ARRIVE] = cost + state[_STAY]
+                        back[j] = j
+            while found:
+                found -= 1
+                source = rivals[found]
+                cost = table[source * _STATE + _COST] - least
+                move = ptr16(matrix + uint((source + 1) * count * (_MOVE << 1)))
+                state = ptr32(end)
+                j = count
+                while j:
+                    j -= 1
+                    state = ptr32(uint(state) - uint(_STATE << 2))
+                    move = ptr16(uint(move) - uint(_MOVE << 1))
+                    if cost + move[_PRICE] < state[_ARRIVE]:
+                        state[_ARRIVE] = cost + move[_PRICE]
                         back[j] = source
-                    j += 1
         else:
             jump = h[_JUMP]
-            while j < count:
-                arrive[j] = jump
+            while j:
+                j -= 1
+                state = ptr32(uint(state) - uint(_STATE << 2))
+                state[_ARRIVE] = jump
                 back[j] = best
-                j += 1
-            move = ptr32(base + uint(h[_EDGES] << 2))
-            edge = 0
+            edges = base + uint(h[_EDGES] << 2)
+            first = 0
             source = 0
             while source < count:
-                behind = state[_COST] - least
-                last = state[_STAY]
-                while behind < jump and edge < last:
-                    j = move[edge] >> 16
-                    cost = behind + (move[edge] & 0xFFFF)
-                    if cost < arrive[j]:
-                        arrive[j] = cost
-                        back[j] = source
-                    edge += 1
-                edge = last
-                state = ptr32(uint(state) + uint(_STATE_BYTES))
+                cost = state[_COST] - least
+                if cost < jump:
+                    move = ptr16(edges + uint(first << 2))
+                    j = state[_STAY] - first
+                    while j:
+                        j -= 1
+                        target = ptr32(uint(table) + uint(move[1] * (_STATE << 2)))
+                        if cost + move[0] < target[_ARRIVE]:
+                            target[_ARRIVE] = cost + move[0]
+                            back[move[1]] = source
+                        move = ptr16(uint(move) + uint(4))
+                first = state[_STAY]
+                state = ptr32(uint(state) + uint(_STATE << 2))
                 source += 1
 
         # Add the emissions, and find the best state.
         sums = ptr16(base + uint(h[_SUMS] << 2))
-        later = ptr16(uint(sums) + uint(h[_AHEAD]))
-        delay = h[_DELAY]
-        line = ptr32(base + uint(h[_LINE] + h[_TAP] * count << 2))
-        h[_TAP] = h[_TAP] + 1 if h[_TAP] + 1 < delay else 0
-        state = ptr32(table)
-        if h[_WARMING]:
-            j = 0
-            while j < count:
-                line[j] = sums[ptr32(table)[(j << 2) + _LANE]]
-                j += 1
-            return 1
+        if h[_DELAY]:
+            line = ptr32(base + uint(h[_LINE] + h[_TAP] * count << 2))
+            h[_TAP] = h[_TAP] + 1 if h[_TAP] + 1 < h[_DELAY] else 0
+            state = table
+            j = count
+            while j:
+                j -= 1
+                state[_ARRIVE] += line[0]
+                line[0] = sums[state[_LANE]]
+                state = ptr32(uint(state) + uint(_STATE << 2))
+                line = ptr32(uint(line) + uint(4))
+            if h[_WARMING]:
+                return 1
+            sums = ptr16(uint(sums) + uint(h[_AHEAD]))
         least = _NEVER
-        drift = _NEVER
-        j = 0
-        while j < count:
-            lane = state[_LANE]
-            if delay:
-                cost = arrive[j] + line[j] + later[lane]
-                line[j] = sums[lane]
-            else:
-                cost = arrive[j] + sums[lane]
-            if cost - state[_COST] != drift:
-                drift = cost - state[_COST]
-                uneven += 1
+        state = ptr32(end)
+        j = count
+        while j:
+            j -= 1
+            state = ptr32(uint(state) - uint(_STATE << 2))
+            cost = sums[state[_LANE]] + state[_ARRIVE]
+            drift = cost - state[_COST]
+            some |= drift
+            every &= drift
             state[_COST] = cost
-            if cost < least:
+            if cost <= least:
                 least = cost
                 best = j
-            state = ptr32(uint(state) + uint(_STATE_BYTES))
-            j += 1
-        h[_STEADY] = 0 if uneven or best != h[_PATH] else 1
+        h[_STEADY] = 1 if some == every and best == h[_PATH] else 0
         h[_LEAST] = least
         h[_PATH] = best
 
@@ -293,12 +315,12 @@ def confidence(memory: object, at: int) -> int:
     """The softmax of the costs, summed over the states of the best one's activity, in percent."""
     m = ptr32(memory)
     table = m[at + _TABLE]
-    activity = m[table + 4 * m[at + _PATH] + _ACTIVITY]
+    activity = m[table + _STATE * m[at + _PATH] + _ACTIVITY]
     mine = 0
     total = 0
-    state = table + 4 * m[at + _STATES]
+    state = table + _STATE * m[at + _STATES]
     while state > table:
-        state -= 4
+        state -= _STATE
         # exp(-x) is 2**(-x / ln 2). A parabola gives the fraction's power of two within 0.3%.
         power = m[state + _COST] - m[at + _LEAST]
         power = power * 369 >> m[at + _SHIFT]

@@ -76,29 +76,28 @@ def update(memory: object, at: int) -> int:
     index = ptr16(base + uint(h[_INDEX] << 2))
     rows = base + uint(h[_ROWS] << 2)
     width = h[_WIDTH]
+    even = 0xFF00FF
     moved = 0
     i = m[h[_CHANGED]]
     while i:
-        user = m[h[_USERS] + m[h[_CHANGED] + i]]
+        user = ptr32(base + uint(m[h[_USERS] + m[h[_CHANGED] + i]] << 2))
         i -= 1
-        while m[user]:
-            term = ptr32(base + uint(m[user] << 2))
-            user += 1
-            row = index[term[_START] + features[term[_FIRST]] * term[_STRIDE] + features[term[_SECOND]]]
-            if row == term[_ROW]:
-                continue
-            new = rows + uint(row * width)
-            old = rows + uint(term[_ROW] * width)
-            term[_ROW] = row
-            moved = 1
-            sums = ptr32(base + uint(h[_SUMS] << 2))
-            end = new + uint(width)
-            while new != end:
-                come = ptr32(new)[0]
-                go = ptr32(old)[0]
-                sums[0] = sums[0] + (come & 0xFF00FF) - (go & 0xFF00FF)
-                sums[1] = sums[1] + (come >> 8 & 0xFF00FF) - (go >> 8 & 0xFF00FF)
-                sums = ptr32(uint(sums) + uint(8))
-                new += uint(4)
-                old += uint(4)
+        while user[0]:
+            term = ptr32(base + uint(user[0] << 2))
+            user = ptr32(uint(user) + uint(4))
+            row = index[features[term[_FIRST]] * term[_STRIDE] + features[term[_SECOND]] + term[_START]]
+            if row ^ term[_ROW]:
+                new = ptr32(rows + uint(row * width))
+                old = ptr32(rows + uint(term[_ROW] * width))
+                term[_ROW] = row
+                moved = 1
+                sums = ptr32(base + uint(h[_SUMS] << 2))
+                row = width >> 2
+                while row:
+                    row -= 1
+                    sums[0] = (new[0] & even) - (old[0] & even) + sums[0]
+                    sums[1] = (new[0] >> 8 & even) - (old[0] >> 8 & even) + sums[1]
+                    sums = ptr32(uint(sums) + uint(8))
+                    new = ptr32(uint(new) + uint(4))
+                    old = ptr32(uint(old) + uint(4))
     return moved

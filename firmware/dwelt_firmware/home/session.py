@@ -26,9 +26,11 @@ _REPEAT_MS = const(30000)  # an answer that stands is said again this often, or 
 class Live:
     """Cuts time into steps that are aligned to the clock, if there is one."""
 
+    tracker_type = Tracker
+
     def __init__(self, model: ModelFile, app: "App") -> None:
         self._app = app
-        self._tracker = Tracker(model, self._send)
+        self._tracker = self.tracker_type(model, self._send)
         self._step_ms = self._tracker.engine.step_ms
         self._left = min(self._step_ms, _FIRST_STEP_MS)
         self._silent_ms = 0
@@ -88,6 +90,8 @@ class Replay:
     `options` may have the `lag` in steps, and limits for `alerts`.
     """
 
+    tracker_type = Tracker
+
     def __init__(
         self,
         model: ModelFile,
@@ -96,17 +100,17 @@ class Replay:
         watch: "type[Watch]" = Watch,
     ) -> None:
         self._send = send
-        self._tracker = Tracker(model, self._pass_on, options.get("lag"))
+        self._tracker = self.tracker_type(model, self._pass_on, options.get("lag"))
         self._watch = watch(options["alerts"], self._pass_on) if options.get("alerts") else None
         self._entry = array("i", [0, 0])
         self._ms = 0  # that the watch has yet to be told of
         self._time_of_day: int | None = None
 
     def feed(self, tape: bytearray) -> None:
+        words, start = array("i", tape[: len(tape) // 8 * 8]), 0
         if not self._watch:
-            self._tracker.play(tape, len(tape) // 8 * 2)
+            self._tracker.play(words, len(words))
             return
-        words, start = array("i", tape), 0
         for at in range(0, len(words), 2):
             sensor, value = words[at] >> OFFSET_BITS, words[at + 1]
             if words[at] == END_STEPS:

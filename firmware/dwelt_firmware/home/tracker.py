@@ -14,8 +14,10 @@ if TYPE_CHECKING:
 class Tracker:
     """Sends an `activity` message whenever a resident's provisional or settled answer changes."""
 
+    engine_type: "Callable[[ModelFile, int | None], Any]" = Engine
+
     def __init__(self, model: ModelFile, send: "Callable[[Message], None]", lag: "int | None" = None) -> None:
-        self.engine = Engine(model, lag)
+        self.engine: Engine = type(self).engine_type(model, lag)
         self.steps = 0
         self._send = send
         self._residents = model.about["residents"]

@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from itertools import repeat
 from pathlib import Path
 
 import dwelt_firmware
@@ -33,11 +34,15 @@ def firmware_id() -> str:
 
 def sources(runner: str | None, chips: Iterable[str]) -> list[Path]:
     """The loop, the package that runs the model, the drivers of `chips`, and all that these import."""
-    todo = [FIRMWARE / f"{name}.py" for name in ("app", "board", "unattended")]
+    todo = [FIRMWARE / f"{name}.py" for name in ("app", "board", "memory", "unattended")]
     todo += (FIRMWARE / runner).glob("*.py") if runner else []
     for chip in chips:
         todo += [FIRMWARE / "i2c.py", FIRMWARE / "drivers" / f"{chip}.py"]
-    found = set()
+    return with_imports(todo)
+
+
+def with_imports(paths: Iterable[Path]) -> list[Path]:
+    todo, found = list(paths), set()
     while todo:
         path = todo.pop()
         if path not in found and path.is_file():
@@ -59,17 +64,21 @@ def _imports(path: Path) -> Iterator[Path]:
 
 def compile_firmware(paths: Iterable[Path], arch: str) -> dict[str, bytes]:
     """The `.mpy` files, by their paths on a board."""
+    paths = list(paths)
+    names = [path.relative_to(FIRMWARE.parent) for path in paths]
+    with ThreadPoolExecutor(4) as pool:
+        compiled = pool.map(compile_module, paths, map(Path.as_posix, names), repeat(arch))
+        return {name.with_suffix(".mpy").as_posix(): each for name, each in zip(names, compiled, strict=True)}
+
+
+def compile_module(path: Path, name: str, arch: str) -> bytes:
+    """`name` is what tracebacks will call it."""
     import mpy_cross
 
-    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(4) as pool:
-
-        def build(path: Path) -> tuple[str, bytes]:
-            name = path.relative_to(FIRMWARE.parent)
-            target = Path(scratch) / "-".join(name.parts)
-            command = [mpy_cross.mpy_cross, f"-march={arch}", "-s", name.as_posix(), "-o", target, path]
-            done = subprocess.run(command, capture_output=True, text=True)
-            if done.returncode:
-                raise UserError(f"mpy-cross cannot compile {name}: {done.stderr.strip()}")
-            return name.with_suffix(".mpy").as_posix(), target.read_bytes()
-
-        return dict(pool.map(build, paths))
+    with tempfile.TemporaryDirectory() as scratch:
+        target = Path(scratch) / "module.mpy"
+        command = [mpy_cross.mpy_cross, f"-march={arch}", "-s", name, "-o", target, path]
+        done = subprocess.run(command, capture_output=True, text=True)
+        if done.returncode:
+            raise UserError(f"mpy-cross cannot compile {name}: {done.stderr.strip()}")
+        return target.read_bytes()

@@ -22,7 +22,7 @@ from dwelt.models import StoredModel
 
 STATE_FORMAT = 1
 _MPY_FORMAT = 6 | 3 << 8
-_SETUP = ("model", "runner", "wiring", "sensors", "inputs", "alerts")  # what a rollback restores
+_SETUP = ("model", "runner", "words", "wiring", "sensors", "inputs", "alerts")  # what a rollback restores
 
 
 @dataclass(frozen=True)
@@ -171,18 +171,24 @@ def _next_state(
     if job.model:
         _check_ram(job.model, board)
     about = job.model.about if job.model else survey["about"]
-    wired = bool(wiring or (old and old["wiring"]["sensors"] and not old["wiring"].get("automatic")))
+    # The wiring for a motion model may be only a bus and outputs.
+    motion = bool(about and about["input"] == "motion")
+    kept = old and (old["wiring"]["sensors"] or (motion and old["runner"] == "motion"))
+    wired = bool(wiring or (kept and not old["wiring"].get("automatic")))
     if not wired:
         wiring = wire(Config(), board)
         if is_sim(device) and about:
             wiring |= _simulated_pins(about)
-        elif about and job.strict:
+        elif about and job.strict and not motion:
             log.warning("With no dwelt.toml, the board reads no pins. `dwelt init` writes one.")
     setup = bind(about, wiring or old["wiring"], source, strict=job.strict and wired)
     if job.model:
-        setup |= {"model": job.model.id, "runner": job.model.runner}
+        words = 0 if job.model.runner == "motion" else job.model.ram // 4
+        setup |= {"model": job.model.id, "runner": job.model.runner, "words": words}
     else:
-        setup |= {key: old[key] if about else None for key in ("model", "runner")}
+        setup |= {key: old[key] if about else None for key in ("model", "runner")} | {
+            "words": old["words"] if about else 0
+        }
     same_model = old and old["model"] in (setup["model"], None)
     return {"format": STATE_FORMAT, **setup, "previous": old["previous"] if same_model else before}
 

@@ -26,7 +26,7 @@ def inspect(model_path: Path, as_json: bool) -> None:
         facts = describe(model)
     if as_json:
         options.print_json(facts)
-    elif model.runner == "home":
+    elif model.runner != "motion":
         show_model(facts)
     else:
         shown = {

@@ -10,10 +10,10 @@ from dwelt.durations import format_duration
 from dwelt.errors import UserError
 from dwelt.home.sensors import encode, sensor_from
 from dwelt.home.tape import Stretch, cut, step_starts
+from dwelt.models import runner_module
 from dwelt.recordings.events import Events
 from dwelt.recordings.labels import UNLABELLED, Timeline
 from dwelt_firmware.home.engine import MAX_LAG
-from dwelt_firmware.home.session import Replay
 from dwelt_firmware.modelfile import ModelFile
 
 Message = dict[str, Any]
@@ -25,7 +25,7 @@ def local_player(model: ModelFile) -> Player:
 
     def play(options: dict[str, Any], tape: bytes) -> list[Message]:
         messages: list[Message] = []
-        replay = Replay(model, options, messages.append)
+        replay = runner_module(model, "session").Replay(model, options, messages.append)
         replay.feed(bytearray(tape))
         replay.finish()
         return messages

@@ -1,0 +1,126 @@
+"""Runs on the emulated Pico: count the cycles of each step of a tape, for dwelt and for the baselines."""
+
+import gc
+import json
+from array import array
+
+import machine
+import uctypes
+
+from dwelt_firmware.home.engine import END_STEPS, Engine, listen, step
+from dwelt_firmware.modelfile import ModelFile
+from dwelt_firmware.native import micropython, ptr32, uint
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from typing import Any
+
+    Timed = Callable[[array[int], int], tuple[int, int]]  # a step's readings and words, to cycles and a check
+
+_SYSTICK = 0xE000E010  # counts down at the core's clock, in 24 bits
+
+
+@micropython.viper
+def _time_viper(counter: int, memory: object, tape: object, words: int, run: int) -> int:
+    clock = ptr32(uint(counter) << 4)
+    start = clock[2]
+    if words:
+        listen(memory, tape, 0, words)
+    if run:
+        step(memory)
+    return (start - clock[2]) & 0xFFFFFF
+
+
+@micropython.viper
+def _time_call(counter: int, function: object, argument: object) -> int:
+    clock = ptr32(uint(counter) << 4)
+    start = clock[2]
+    function(argument)  # type: ignore[operator]
+    return (start - clock[2]) & 0xFFFFFF
+
+
+def _viper(model: ModelFile) -> "Timed":
+    engine = Engine(model)
+    paths = {decoder.path for pair in engine.decoders for decoder in pair}
+    empty = _time_viper(_SYSTICK >> 4, engine.memory, engine.memory, 0, 0)
+
+    def timed(tape: "array[int]", words: int) -> "tuple[int, int]":
+        cycles = _time_viper(_SYSTICK >> 4, engine.memory, tape, words, 1) - empty
+        return cycles, sum(engine.memory[path] for path in paths)
+
+    return timed
+
+
+def _c(_: ModelFile) -> "Timed":
+    """C is not charged for being called from MicroPython."""
+    scope: dict[str, Any] = {}
+    # r0 points to the three arguments, the code, and a place for the result. 0x47A0 is `blx r4`.
+    body = "mov(r5, r0); ldr(r4, [r5, 12]); ldr(r2, [r5, 8]); ldr(r1, [r5, 4]); ldr(r0, [r5, 0])"
+    exec(
+        "@micropython.asm_thumb\ndef call(r0):\n "
+        + "\n ".join(body.split("; ") + ["data(2, 0x47A0)", "str(r0, [r5, 16])"]),
+        scope,
+    )
+    with open("memory.bin", "rb") as file:
+        memory = bytearray(file.seek(0, 2))
+        file.seek(0)
+        file.readinto(memory)
+    with open("code.bin", "rb") as file:
+        code = bytearray(file.read())
+    nothing = bytearray(b"\x70\x47")  # bx lr
+    block = array("i", [uctypes.addressof(memory), 0, 0, uctypes.addressof(nothing) | 1, 0])
+    empty = _time_call(_SYSTICK >> 4, scope["call"], block)
+
+    def timed(tape: "array[int]", words: int) -> "tuple[int, int]":
+        block[0], block[1], block[2] = uctypes.addressof(memory), uctypes.addressof(tape), words // 2
+        block[3] = uctypes.addressof(code) | 1
+        return _time_call(_SYSTICK >> 4, scope["call"], block) - empty, block[4]
+
+    return timed
+
+
+def _floats(model: ModelFile) -> "Timed":
+    from floats import Floats  # type: ignore[import-not-found]
+
+    baseline, checks = Floats(model), [0]
+
+    def timed(tape: "array[int]", words: int) -> "tuple[int, int]":
+        def work(_: None) -> None:
+            checks[0] = baseline.step(tape, 0, words)
+
+        gc.collect()
+        return _time_call(_SYSTICK >> 4, work, None), checks[0]
+
+    return timed
+
+
+def _steps() -> "Iterator[tuple[array[int], int]]":
+    tape, entry, words = array("i", range(1024)), array("i", [0, 0]), 0
+    with open("tape.bin", "rb") as file:
+        while file.readinto(entry):
+            if entry[0] != END_STEPS:
+                tape[words : words + 2] = entry
+                words += 2
+                continue
+            for _ in range(entry[1]):
+                yield tape, words
+                words = 0
+
+
+def measure(name: str, most: int) -> None:
+    """Print the mean and worst cycles of up to `most` steps, and a checksum of their answers."""
+    for offset, value in (4, 0xFFFFFF), (8, 0), (0, 5):
+        machine.mem32[_SYSTICK + offset] = value
+    with open("model.dwelt", "rb") as file:
+        timed = {"viper": _viper, "c": _c, "floats": _floats}[name](ModelFile(file))
+    total = worst = count = checksum = 0
+    for tape, words in _steps():
+        interrupts = machine.disable_irq()
+        cycles, check = timed(tape, words)
+        machine.enable_irq(interrupts)
+        total, worst, checksum = total + cycles, max(worst, cycles), (checksum * 31 + check) % 1000003
+        count += 1
+        if count == most:
+            break
+    print(json.dumps({"mean": total / count, "worst": worst, "checksum": checksum}))
