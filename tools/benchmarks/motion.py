@@ -82,8 +82,17 @@ def sisfall() -> Figures:
 
 def hapt() -> Figures:
     takes = recordings("hapt")
+    return hapt_postures(takes) | hapt_walkers(takes)
+
+
+def hapt_postures(takes: Sequence[Take]) -> Figures:
     model = train_model([take for take in takes if take.subject not in HAPT_TEST_PEOPLE], 50, "motion")
     postures = score([(model, [take for take in takes if take.subject in HAPT_TEST_PEOPLE])], "rows")
+    return _named("hapt", postures, "accuracy")
+
+
+def hapt_walkers(takes: Sequence[Take]) -> Figures:
+    """Each three people are a household. Only their walking is labelled, with their names."""
     walks = [
         replace(take, spans=[Span(a, b, take.subject) for a, b, label in take.spans if label == "walking"])
         for take in takes
@@ -94,7 +103,7 @@ def hapt() -> Figures:
             [w for w in walks if first <= int(w.subject) < first + 3], 1, personal=False
         )
         homes.append((train_model(fold.train, 50, "motion"), fold.test))
-    return _named("hapt", postures, "accuracy") | _named("hapt_walkers", score(homes, "rows"), "accuracy")
+    return _named("hapt_walkers", score(homes, "rows"), "accuracy")
 
 
 def measure_board(quick: bool = False) -> Figures:

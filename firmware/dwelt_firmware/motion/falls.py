@@ -23,7 +23,8 @@ class FallDetector:
         self._quiet_until = 0
 
     def decode(self, rows: "array[int]", count: int, frames: int) -> None:
-        for at in range(0, count * WIDTH, WIDTH):
+        for row in range(count):
+            at = row * WIDTH
             impact = frames - rows[at]
             activity = self._network.judge(rows, at + 1)
             if activity != self._negative and impact >= self._quiet_until:

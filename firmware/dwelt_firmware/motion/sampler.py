@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 PINS_TAKEN = "its I2C pins are wired to something else"
 _PERIOD_MS = const(35)
+_USUAL_READ = const(12)  # at most: the smallest queue holds 32
 _MOST_READ = const(23)  # at the shortest step, these make at most a BLOCK
 _SILENCE_MS = const(700)  # without a sample, after which the chip is set up again
 _RETRY_MS = const(1000)
@@ -93,7 +94,7 @@ class Sampler:
         self._fifo.start(self._chip)
         self._resampler.start(self._fifo.HIGH_BYTE, self._fifo.full_scale)
         self._streaming = True
-        self.wait_ms = _PERIOD_MS
+        self.wait_ms = self._period = min(_PERIOD_MS, int(1000 * _USUAL_READ / self._fifo.rate))
 
     def _read(self) -> int:
         waiting = self._fifo.waiting(self._chip)
@@ -101,7 +102,7 @@ class Sampler:
             self._count_loss()
             self._start_queue()
             return 0
-        self.wait_ms = 0 if waiting > _MOST_READ else _PERIOD_MS
+        self.wait_ms = 0 if waiting > _MOST_READ else self._period
         if not waiting:
             expect(self._unread_ms < _SILENCE_MS, FROZEN)
             return 0

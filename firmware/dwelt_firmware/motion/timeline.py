@@ -35,8 +35,8 @@ class Timeline:
         self._settled = -1
 
     def decode(self, rows: "array[int]", count: int, frames: int) -> None:
-        for at in range(0, count * WIDTH, WIDTH):
-            self._network.judge(rows, at)
+        for row in range(count):
+            self._network.judge(rows, row * WIDTH)
             self._step(self._network.costs)
             self._settle(self._lag)
 

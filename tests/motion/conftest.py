@@ -1,0 +1,40 @@
+import numpy as np
+import pytest
+
+from dwelt.motion.training import train_model
+from motion.synthetic import bump, fall, gesture_takes, rest, takes, walk
+
+
+@pytest.fixture
+def chance():
+    return np.random.default_rng(1)
+
+
+@pytest.fixture(scope="session")
+def gestures_model():
+    return train_model(gesture_takes(50, np.random.default_rng(0)), 50, "gestures")
+
+
+@pytest.fixture(scope="session")
+def falls_model():
+    chance = np.random.default_rng(0)
+    labelled = [
+        each for _ in range(12) for each in [("fall", fall(50, chance)), ("negative", bump(50, chance))]
+    ]
+    return train_model(takes(labelled), 50, "falls")
+
+
+@pytest.fixture(scope="session")
+def motion_model():
+    chance = np.random.default_rng(0)
+    labelled = [
+        ("walking", walk(30, 50, chance)),
+        ("lying", rest(30, 50, chance, [1000, 0, 0])),
+        ("negative", rest(30, 50, chance)),
+    ]
+    return train_model(takes(labelled), 50, "motion")
+
+
+@pytest.fixture(params=["gestures", "falls", "motion"])
+def model(request):
+    return request.getfixturevalue(f"{request.param}_model")
