@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from dwelt.recordings.labels import UNLABELLED
 
-_UNSEEN_MOVE = 0.1  # of one count
+_UNSEEN_MOVE = 0.5  # of one count
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,8 @@ from dwelt_firmware.memory import Plan
 
 _TOWARDS_REST = 2 * HOUR  # the baseline follows a sensor quickly to where it rests,
 _AWAY_FROM_REST = 32 * HOUR  # and slowly the other way
-_TRENDS = (8 * MINUTE, HOUR)
+_TRENDS = (8 * MINUTE, 30 * MINUTE)
+_NEVER = 24  # the slowest average that the board has
 _BINS = 10
 _LEVELS = 4
 
@@ -32,6 +33,8 @@ def fit_gauge(sensor: Numeric, values: NDArray[np.int32], usable: NDArray[np.boo
     slow, quick, *trends = (
         max(0, round(math.log2(time / step_ms))) for time in (_AWAY_FROM_REST, _TOWARDS_REST, *_TRENDS)
     )
+    if rests and abs(edge) <= 0.01 * (high - low):
+        slow = _NEVER  # zero light or flow is zero in any season
     averages = [Average(quick, slow, []) if rests_high else Average(slow, quick, [])]
     averages += [Average(shift, shift, []) for shift in trends]
     sensor = replace(sensor, rest=edge if rests else None, averages=averages)

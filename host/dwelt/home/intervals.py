@@ -14,7 +14,7 @@ from dwelt.home.terms import Book, Part
 from dwelt.recordings.events import GAP
 from dwelt_firmware.home.features import MISSING
 
-_FREEDOM = 5.0  # there are far fewer intervals than steps, so each has to count for more
+_FREEDOM = 7.0  # there are far fewer intervals than steps, so each has to count for more
 _LENGTHS = SECOND * 2 ** np.arange(5, 15, 0.5)
 _PAUSES = [0, 30 * SECOND, 2 * MINUTE, 10 * MINUTE, HOUR]
 _CHANGES = [2, 3, 5, 9, 17]

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from dwelt.home.extract import AGE_BOUNDS, Situations
-from dwelt.home.sensors import Numeric, Sensor
+from dwelt.home.sensors import Discrete, Numeric, Sensor
 from dwelt_firmware.home.features import CLOCK, HOME, ORDER, PERIOD_SHIFT
 
 LAST, PREVIOUS, NOTHING = 4 * ORDER, 4 * ORDER + 1, 4 * ORDER + 2
@@ -63,24 +63,34 @@ class Terms:
 def choose_terms(sensors: list[Sensor], situations: Situations, steps: NDArray[np.intp]) -> Terms:
     """The terms for a home, given how many training steps each situation had."""
     book = Book(situations.sizes)
-    _add_home(book)
+    _add_clock(book)
+    touched = any(isinstance(sensor, Discrete) for sensor in sensors)  # only those can be the last to change
+    if touched:
+        _add_order(book)
     firsts = 4 * (HOME + 1 + np.arange(len(sensors)))
     busy = steps @ situations.features[:, firsts + RECENT]
     paired = np.argsort(-busy, stable=True)[:_MOST_PAIRED]
     gauge = 4 * (HOME + 1 + len(sensors))
     for number, (sensor, first) in enumerate(zip(sensors, firsts.tolist(), strict=True)):
         seen = np.bincount(situations.features[:, first + VALUE], steps, situations.sizes[first + VALUE])
-        _add_sensor(book, number, first, usual=1 + int(seen[1:].argmax()), paired=number in paired)
+        freedom = 1 if isinstance(sensor, Discrete) else 0.5  # averages say more than states
+        _add_sensor(book, number, first, 1 + int(seen[1:].argmax()), touched and number in paired, freedom)
         if isinstance(sensor, Numeric):
             for feature in range(gauge, gauge + len(sensor.averages)):
                 bins, _ = book.grid(feature, NOTHING)
-                sides = [(np.where(bins > 0, bins > cut, -1), 0.5) for cut in range(1, bins.max())]
+                sides = [(np.where(bins > 0, bins > cut, -1), 0.7) for cut in range(1, bins.max())]
                 book.add(feature, NOTHING, sides, owner=number, missing=bins == 0)
             gauge += 4
     return book.terms()
 
 
-def _add_home(book: "Book") -> None:
+def _add_clock(book: "Book") -> None:
+    hour, _ = book.grid(HOUR, NOTHING)
+    spans = [np.where(hour > 0, (hour - 1 + turn) % 24 >> PERIOD_SHIFT, -1) for turn in (0, 2)]
+    book.add(HOUR, NOTHING, [(_each(hour > 0), 0.5)] + [(span, 1) for span in spans], missing=hour == 0)
+
+
+def _add_order(book: "Book") -> None:
     quiet_time = 4 * HOME + AGE
     last, quiet = book.grid(LAST, quiet_time)
     book.add(LAST, quiet_time, [(_each(last >= 0), 1), (last, 1), (quiet, 1)], owner=last - 1)
@@ -88,24 +98,24 @@ def _add_home(book: "Book") -> None:
     book.add(LAST, 4 * HOME + VALUE, [(_each(last > 0), 1)], owner=last - 1)
     previous, _ = book.grid(PREVIOUS, NOTHING)
     book.add(PREVIOUS, NOTHING, [(_each(previous > 0), 1)], owner=previous - 1)
-    hour, _ = book.grid(HOUR, NOTHING)
-    spans = [np.where(hour > 0, (hour - 1 + turn) % 24 >> PERIOD_SHIFT, -1) for turn in (0, 2)]
-    book.add(HOUR, NOTHING, [(_each(hour > 0), 0.5)] + [(span, 1) for span in spans], missing=hour == 0)
     for other, freedom in (LAST, 0.7), (quiet_time, 1):
         period, each = book.grid(PERIOD, other)
         book.add(PERIOD, other, [(_each(period > 0), freedom)], missing=period == 0, alike=each)
 
 
-def _add_sensor(book: "Book", number: int, first: int, usual: int, paired: bool) -> None:
+def _add_sensor(book: "Book", number: int, first: int, usual: int, paired: bool, freedom: float) -> None:
     value, age = book.grid(first + VALUE, first + AGE)
     at_rest = (value == usual) & (age == age.max())
-    parts = [(_each((value > 0) & ~at_rest), 0.7), (np.where(value > 0, _COARSE_AGE[age], -1), 1)]
+    parts = [
+        (_each((value > 0) & ~at_rest), 0.7 * freedom),
+        (np.where(value > 0, _COARSE_AGE[age], -1), freedom),
+    ]
     book.add(first + VALUE, first + AGE, parts, owner=number, missing=value == 0)
     changes, _ = book.grid(first + CHANGES, NOTHING)
-    book.add(first + CHANGES, NOTHING, [(_each(changes > 0), 1)], owner=number)
+    book.add(first + CHANGES, NOTHING, [(_each(changes > 0), freedom)], owner=number)
     if paired:
         recent, _ = book.grid(first + RECENT, LAST)
-        book.add(first + RECENT, LAST, [(_each(recent > 0), 1)], owner=number)
+        book.add(first + RECENT, LAST, [(_each(recent > 0), freedom)], owner=number)
 
 
 def _each(rows: NDArray[np.bool_]) -> NDArray[np.intp]:

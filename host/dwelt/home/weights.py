@@ -9,8 +9,9 @@ from dwelt.home.examples import Examples
 from dwelt.recordings.labels import UNLABELLED
 
 _REPEATS = 0.6  # a situation seen n times counts n**0.6: an hour of sleep is not sixty pieces of evidence
-_LENGTH = 0.4  # an episode's weight is divided by its total**0.4,
+_LENGTH = 0.3  # an episode's weight is divided by its total**0.3,
 _RARITY = 0.6  # and a lane's by its total**0.6
+_AN_EPISODE = 20.0  # at most, on average: a drifting sensor makes each step new, but no more telling
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ def weigh(examples: Examples, lanes: NDArray[np.int32], width: int, ahead: int =
     pairs, case = np.unique(pair, return_inverse=True)
     cell = case * width + lane
     weight = np.bincount(cell)[cell] ** (_REPEATS - 1)
-    total = weight.sum()
+    total = min(weight.sum(), _AN_EPISODE * np.count_nonzero(np.bincount(episode)))
     for group, power in (episode, _LENGTH), (lane, _RARITY):
         weight *= np.bincount(group, weight)[group] ** -power
         weight *= total / (weight.sum() or 1)
