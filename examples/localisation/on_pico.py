@@ -14,6 +14,8 @@ from typing import IO, Any
 
 from world import MAP, SENSORS, World, readings
 
+import dwelt
+from dwelt.markov.arrays import Ints
 from rig.pico import Pico
 
 CONFIG = Path(__file__).with_name("dwelt.toml")
@@ -28,7 +30,7 @@ def walk(pico: Pico, heard: "Queue[Message]", symbols: list[int]) -> Iterator[Me
     answer: Message = {}
     while answer.get("type") != "status":
         answer = heard.get(timeout=60)
-    # An answer marks the end of a step. Walls all round make one come, and leave the board lost.
+    # An answer marks the end of a step. Walls all round, which no cell has, make one come.
     for pin in pins:
         pico.set_pin(pin, 1)
     while answer["type"] != "activity":
@@ -48,6 +50,14 @@ def walk(pico: Pico, heard: "Queue[Message]", symbols: list[int]) -> Iterator[Me
 def _listen(lines: IO[str], heard: "Queue[Message]") -> None:
     for line in lines:
         heard.put(json.loads(line))
+
+
+def _show(world: World, model: dwelt.HMM, symbols: Ints, cells: Ints, answers: Iterator[Message]) -> None:
+    print("walls  robot   board         library")
+    for symbol, cell, belief, said in zip(symbols, cells, model.filter(symbols), answers, strict=True):
+        board = f"{said['activity']:<7}{said['confidence']:4.0%}"
+        library = f"{world.names[belief.argmax()]:<7}{belief.max():4.0%}"
+        print(f"{symbol:04b}   {world.names[cell]:<8}{board}   {library}", flush=True)
 
 
 def main() -> None:
@@ -73,14 +83,7 @@ def main() -> None:
             listener = Thread(target=_listen, args=(monitor.stdout, heard))
             listener.start()
             try:
-                print("walls  robot   board   confidence")
-                for symbol, cell, said in zip(
-                    symbols, cells, walk(pico, heard, symbols.tolist()), strict=True
-                ):
-                    row = (
-                        f"{symbol:04b}   {world.names[cell]:<8}{said['activity']:<8}{said['confidence']:.0%}"
-                    )
-                    print(row, flush=True)
+                _show(world, model, symbols, cells, walk(pico, heard, symbols.tolist()))
             finally:
                 monitor.terminate()
                 listener.join()

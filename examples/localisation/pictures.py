@@ -8,13 +8,10 @@ from matplotlib.axes import Axes
 from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
-from numpy.typing import NDArray
 from world import World
 
 import dwelt
-
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
+from dwelt.markov.arrays import Floats, Ints
 
 
 def draw_belief(world: World, model: dwelt.HMM, symbols: Ints, cells: Ints, path: Path) -> None:

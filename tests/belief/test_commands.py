@@ -5,6 +5,7 @@ import json
 import runpy
 from datetime import datetime, timedelta
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
@@ -14,7 +15,9 @@ from dwelt.board.link import reach
 from dwelt.cli import dwelt
 from dwelt.config import read_config
 from dwelt.models import open_model
-from markov.reference import random_model
+from dwelt_firmware.belief.session import Live
+from dwelt_firmware.clock import Clock
+from markov.reference import close, random_model
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "localisation"
 START = datetime(2024, 1, 1, 8)
@@ -71,3 +74,18 @@ def test_the_pico_finds_the_robot_from_its_pins(pico, tmp_path):
             (answer,) = link.ask("status")["answers"]
             assert (answer["activity"], answer["settled"]) == (cell, cell)
             assert answer["settled_confidence"] > 0.5
+
+
+def test_code_on_the_board_can_ask_for_the_whole_belief(tmp_path):
+    model, said = random_model(0, 3), []
+    model.save(tmp_path / "m.dwelt", method="filter", lag=1)
+    app = SimpleNamespace(
+        state={"inputs": [[0, 1, 1]]}, clock=Clock(), announce=lambda *told: said.append(told)
+    )
+    live = Live(open_model(tmp_path / "m.dwelt").file, app)
+    wait = live.poll(0)
+    for symbol in 4, 1:
+        live.read(0, symbol)
+        wait = live.poll(wait)
+    close([live.posterior(1), live.posterior()], model.smooth([4, 1]), 0.005)
+    assert said[-1][0]["settled_confidence"] == pytest.approx(model.smooth([4, 1])[0].max(), abs=0.01)
