@@ -79,3 +79,11 @@ def micropython32():
     """The module `rig.micropython32`, ready to `run` scripts."""
     rig.micropython32.command()
     return rig.micropython32
+
+
+@pytest.fixture(scope="session")
+def flat(tmp_path_factory):
+    """A synthetic flat's files and model. Do not change them."""
+    from support import make_flat
+
+    return make_flat(tmp_path_factory.mktemp("flat"))

@@ -185,7 +185,7 @@ class App:
         return sensor["values"][value]
 
     def _take_switch(self, number: int, on: "int | None") -> None:
-        """Buttons have negative numbers. A press starts labelling its activity, or stops if that is going on."""
+        """Buttons have negative numbers. A press starts labelling its activity, or else stops."""
         if number >= 0:
             self.take_reading(number, on)
         elif on:

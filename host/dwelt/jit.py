@@ -33,7 +33,7 @@ def _cache_folder(package: Path) -> Path:
     """Name a folder after all the code that the functions of `package` may have inlined.
 
     numba itself notices a change only in a function's own file. A package on the host may call the
-    kernels in the firmware's package of the same name, and those may call the kernels of packages they import.
+    kernels in the firmware's package of the same name, and those may call others that they import.
     """
     firmware = Path(dwelt_firmware.__file__).parent
     kernels = {*(firmware / package.name).glob("*.py")}

@@ -65,7 +65,7 @@ class Layout:
         header = [0, self.step_ms, 0, self.features.at, self.features.changed, emissions.at]
         header += [plan.put([len(places)] + places), plan.put([len(answers) // 2] + answers)]
         plan.put(header + [self.features.known, lag, self.sight], 0)
-        self.emissions = emissions.at
+        self.emissions = emissions
 
     def _decoders(
         self, model: ModelFile, number: int, resident: "dict[str, Any]", emissions: Emissions
@@ -99,7 +99,7 @@ class Engine:
         for word in range(words):
             self.memory[changed + 1 + word] = word
         self.memory[changed] = words
-        update(self.memory, layout.emissions)
+        update(self.memory, layout.emissions.at)
         for pair in self.decoders:
             for decoder in pair:
                 prepare(self.memory, decoder.at)
