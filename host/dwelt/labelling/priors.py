@@ -20,6 +20,7 @@ _DESCRIBED = 10  # a description counts as so many spells, which is what keeps i
 _UNDESCRIBED = 2
 _DESCRIBED_LENGTHS = 5
 _STRAY = 0.1  # how much rarer a sensor is in an activity whose description leaves it out
+_ODD_HOUR = 0.005  # and it is outside its hours
 _IDLE_BUSY = 0.15
 _IDLE_LASTS = 20 * MINUTE
 
@@ -35,6 +36,7 @@ class Prior(NamedTuple):
     moves: Floats  # sensor, move
     last: Floats  # sensor
     hours: Floats
+    open_hours: NDArray[np.bool_]  # those in which it may be learned to happen more often
     begins: Floats  # as ONLY, or as FIRST
     edges: Floats  # state, state
 
@@ -44,11 +46,12 @@ def shares(counts: NDArray[np.floating]) -> Floats:
 
 
 def expect(evidence: Evidence, about: Activity | None, labelled_ticks: float, idle: bool) -> Prior:
-    """`labelled_ticks` is the mean length of its labelled spells."""
+    """`labelled_ticks` is the mean length of its labelled spells, or 0 if it has none."""
     seen, often = evidence.indicators, np.bincount(evidence.scene).astype(float)
     moves = shares(np.tensordot(often, seen.moves, 1) + 0.5)
     last = shares(often * seen.busy[:, 1] @ seen.last + 1)
     own = np.isin([key(name) for name in evidence.sensors], [*map(key, about.sensors)] if about else [])
+    open_hours = usual_hours(about) if about and not labelled_ticks else np.ones(24, bool)
     if about:
         ticks, count = about.lasts / evidence.tick_ms, max(own.sum(), 1)
         chance = np.where(own, 0.9 / count**0.5, _STRAY * (1 - moves[:, STILL]))[:, None]
@@ -56,7 +59,7 @@ def expect(evidence: Evidence, about: Activity | None, labelled_ticks: float, id
         last = shares(own / count + _STRAY * last)
         busy = np.array([0.98, 0.98, min(0.5, 2 * count / ticks), 0.9])
         busy_weight = _DESCRIBED * np.array([1, 1, max(1, ticks / 2), 1])
-        hours, weight = _DESCRIBED * shares(usual_hours(about) + 0.02), _DESCRIBED
+        hours, weight = _DESCRIBED * shares(usual_hours(about) + _ODD_HOUR), _DESCRIBED
     else:
         ticks = _IDLE_LASTS / evidence.tick_ms if idle else labelled_ticks
         busy, busy_weight = np.full(4, _IDLE_BUSY if idle else 0.5), np.full(4, _DESCRIBED if idle else 1)
@@ -72,6 +75,7 @@ def expect(evidence: Evidence, about: Activity | None, labelled_ticks: float, id
         weight * moves,
         weight * last,
         hours,
+        open_hours,
         firmness * begins,
         firmness * edges,
     )

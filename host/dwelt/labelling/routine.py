@@ -20,6 +20,7 @@ from dwelt.recordings.labels import UNLABELLED
 _ROUNDS = 3  # with many more, activities drift towards explaining the kinds of idleness
 # Evidence that repeats itself, from sensor to sensor or from tick to tick, gets less than a full say.
 _MOVES, _LAST_SENSOR, _HOUR, _OPINION = 0.6, 0.03, 0.01, 0.6
+_DESCRIBED_HOUR = 0.06
 _OPINION_GRAIN = 0.125  # nats
 # Costs in nats.
 _FORGOTTEN = 1.2  # of a spell that a diary left out
@@ -118,12 +119,14 @@ class Routine:
         def by_hour(spells: Floats) -> Floats:
             counts = spells.T @ seen.hour
             spread = zip(range(-2, 3), (0.08, 0.22, 0.4, 0.22, 0.08), strict=True)
-            counts = sum(share * np.roll(counts, hours, axis=1) for hours, share in spread) + prior.hours
+            counts = sum(share * np.roll(counts, hours, axis=1) for hours, share in spread)
+            counts = counts * prior.open_hours + prior.hours
             return seen.hour @ np.log(24 * shares(counts)).T
 
         spells = scenes.sum(axis=2) / prior.ticks
         last = seen.last @ np.log(shares(spells.T @ seen.last + prior.last)).T
-        logs += (_LAST_SENSOR * last + _HOUR * by_hour(spells))[:, :, None]
+        say = np.where(prior.open_hours.all(axis=1), _HOUR, _DESCRIBED_HOUR)
+        logs += (_LAST_SENSOR * last + say * by_hour(spells))[:, :, None]
         logs[:, :, _BEGINS] += by_hour(scenes[:, :, _BEGINS].sum(axis=2))[:, :, None]
         return logs
 

@@ -1,6 +1,6 @@
 """Train on some days and answer on others, for comparisons and reports."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from dwelt.feedback import log
 from dwelt.home.compiler import compile_model
 from dwelt.home.examples import Recording
+from dwelt.home.model import Model
 from dwelt.home.run import stretches_for, timelines
 from dwelt.home.train import Labels, train
 from dwelt.labelling.complete import complete
@@ -20,11 +21,23 @@ from dwelt.recordings.labels import UNLABELLED
 from dwelt_firmware.modelfile import ModelFile
 
 
+def learn(
+    descriptions: Descriptions,
+    recording: Recording,
+    residents: Sequence[Labels],
+    kind: str,
+    usable: NDArray[np.bool_],
+) -> Model:
+    """As `train`, after completing the labels from the `usable` steps alone."""
+    return train(
+        recording, [complete(recording, each, descriptions, usable) for each in residents], kind, usable
+    )
+
+
 def trained(
     recording: Recording, labels: Labels, descriptions: Descriptions, kind: str, usable: NDArray[np.bool_]
 ) -> ModelFile:
-    filled = complete(recording, labels, descriptions, usable)
-    return unpack(compile_model(train(recording, [filled], kind, usable)))
+    return unpack(compile_model(learn(descriptions, recording, [labels], kind, usable)))
 
 
 def answers_of(model: ModelFile, events: Events, recording: Recording, labels: Labels) -> NDArray[np.int32]:

@@ -1,6 +1,6 @@
 """The page of `eval --report`."""
 
-from statistics import median_low
+from statistics import fmean
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,8 @@ from dwelt.home.evaluate import DAY_STARTS, days_of
 from dwelt.home.examples import Recording
 from dwelt.home.scores import summarise
 from dwelt.home.train import Labels
+from dwelt.labelling.descriptions import IDLE
+from dwelt.names import key
 from dwelt.recordings.labels import UNLABELLED
 from dwelt.report.findings import Worth, advice, detections
 from dwelt.report.page import Alerts, notices, render
@@ -38,9 +40,14 @@ def evaluation_page(
         ]
         marks = [(place(each.wall - opening), each) for each in false if 0 <= each.wall - opening < DAY]
         drawn.append({"day": day, "f": figures["f"], "strips": strips, "alerts": marks})
-    delays = [delay for each in found for delay in each.delays]
+    delays = [
+        ms
+        for name, each in zip(labels.activities, found, strict=True)
+        if key(name) != IDLE
+        for ms in each.delays
+    ]
     activities = [
-        {"name": name, **figures, **each._asdict(), "delay": median_low(each.delays) if each.delays else None}
+        {"name": name, **figures, **each._asdict(), "delay": fmean(each.delays) if each.delays else None}
         for (name, figures), each in zip(scores["activities"].items(), found, strict=True)
     ]
     return render(
@@ -54,7 +61,8 @@ def evaluation_page(
         earlier=drawn[:-_OPEN_DAYS],
         paints=paints(labels.activities, np.maximum(truth, answers)),
         activities=activities,
-        delay=median_low(delays) if delays else None,
+        delay=fmean(delays) if delays else None,
+        unlabelled=float(np.mean(truth[np.isin(days, tested)] == UNLABELLED)),
         worths=worths,
         alerts=[(each.wall // DAY, each) for each in false],
         advice=advice(scores, found, worths, len(false)),

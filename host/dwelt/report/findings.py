@@ -9,7 +9,7 @@ from dwelt.home.evaluate import days_of
 from dwelt.home.examples import Recording
 from dwelt.home.scores import summarise
 from dwelt.home.train import Labels
-from dwelt.labelling.descriptions import Descriptions
+from dwelt.labelling.descriptions import IDLE, Descriptions
 from dwelt.labelling.trial import answers_of, trained
 from dwelt.names import key
 from dwelt.recordings.events import Events
@@ -28,7 +28,7 @@ _MOST = 3  # pieces of advice of each kind
 class Detection(NamedTuple):
     spells: int
     found: int
-    delays: list[int]  # ms from the start of each spell found to its first right answer
+    delays: list[int]  # ms from the start of each spell found to the end of its first right step
 
 
 class Worth(NamedTuple):
@@ -44,7 +44,7 @@ def detections(recording: Recording, labels: Labels, answers: NDArray[np.int32])
     found = []
     for number in range(len(labels.activities)):
         mine = spells.activity == number
-        delays = (first - spells.start)[mine & (first < spells.end)].tolist()
+        delays = (first + recording.step_ms - spells.start)[mine & (first < spells.end)].tolist()
         found.append(Detection(int(mine.sum()), len(delays), delays))
     return found
 
@@ -120,10 +120,11 @@ def _mistake(names: list[str], confusion: list[list[int]], number: int) -> str:
     if max(missed.max(), claimed.max()) < _CONFUSED:
         return ""
     if missed.max() >= claimed.max():
-        return (
-            f"{name} is taken for {names[missed.argmax()]} {missed.max():.0%} of the time. "
-            "Add a sensor that tells them apart, or give both one name."
-        )
+        other = names[missed.argmax()]
+        remedy = "Add a sensor that tells them apart, or give both one name."
+        if IDLE in (key(name), key(other)):
+            remedy = "Check when its labels start and end, or add a sensor that shows it."
+        return f"{name} is taken for {other} {missed.max():.0%} of the time. {remedy}"
     return (
         f"When the model says {name}, the labels say {names[claimed.argmax()]} {claimed.max():.0%} of the "
         f"time. Look for spells of {name} that the labels miss or cut short."

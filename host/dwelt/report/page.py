@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import jinja2
 import numpy as np
 
-from dwelt.durations import DAY, MINUTE, format_duration
+from dwelt.durations import DAY, MINUTE, SECOND, format_duration
 from dwelt.recordings.calendar import Calendar
 from dwelt.recordings.times import EPOCH, MILLISECOND
 
@@ -46,8 +46,9 @@ def day_name(day: int) -> str:
 
 
 def length(ms: float) -> str:
-    """To the minute, unless it is less than one."""
-    return format_duration(round(ms / MINUTE) * MINUTE if ms >= MINUTE else round(ms))
+    """To the minute, or to the second if it is brief."""
+    unit = MINUTE if ms >= 10 * MINUTE else SECOND
+    return format_duration(round(ms / unit) * unit)
 
 
 def render(template: str, **facts: Any) -> str:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from dwelt.durations import MINUTE
+from dwelt.durations import HOUR, MINUTE
 from dwelt.labelling.descriptions import IDLE
 from dwelt.names import key
 from dwelt.report.page import length
@@ -11,7 +11,8 @@ from dwelt.report.page import length
 FEWEST_DAYS = 5
 _NEAREST = 28
 _LEAST_MARGIN = 30 * MINUTE
-_HABIT_DAYS = 6  # an activity found on every one of at least so many other days is a habit
+_ALL_DAY = 22 * HOUR
+_HABIT, _HABIT_DAYS = 0.9, 6  # a habit is found on this share of the other days, if there are so many
 
 
 def oddities(
@@ -22,14 +23,17 @@ def oddities(
     others = others[np.argsort(np.abs(others - day), stable=True)[:_NEAREST]]
     if not whole[day] or len(others) < FEWEST_DAYS - 1:
         return []
+    main = totals[day].argmax()
+    if totals[day, main] >= _ALL_DAY > np.quantile(totals[others, main], 0.8):
+        return [f"{activities[main]} nearly all day"]
     told = []
     for name, total, usual in zip(activities, totals[day], totals[others].T, strict=True):
         if key(name) == IDLE:
             continue
         low, middle, high = np.quantile(usual, [0.1, 0.5, 0.9])
         margin = max(_LEAST_MARGIN, 0.75 * (high - low), 0.3 * middle)
-        if not total and usual.all() and len(usual) >= _HABIT_DAYS:
-            told.append(f"No {name}, which there is on other days")
+        if not total and np.mean(usual > 0) >= _HABIT and len(usual) >= _HABIT_DAYS:
+            told.append(f"No {name}, unlike most days")
         elif not low - margin <= total <= high + margin:
             way, normal = "More" if total > high else "Less", length(middle) if middle else "none"
             told.append(f"{way} {name} than usual: {length(total) if total else 'none'}, against {normal}")

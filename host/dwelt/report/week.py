@@ -71,5 +71,9 @@ def _person(
     ]
     for each in drawn:
         each["marked"] = bool(each["oddities"] or each["alerts"])
-    usual = np.median(totals[whole], axis=0).tolist() if whole.sum() >= FEWEST_DAYS else None
+    usual = (
+        np.quantile(totals[whole], 0.5, axis=0, method="lower").tolist()
+        if whole.sum() >= FEWEST_DAYS
+        else None
+    )
     return {"name": name, "latest": drawn[-7:], "earlier": drawn[:-7], "usual": usual}

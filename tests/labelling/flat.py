@@ -1,0 +1,42 @@
+"""The synthetic flat, on disk and read back."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from dwelt import synthetic
+from dwelt.config import read_config
+from dwelt.home.evaluate import days_of
+from dwelt.home.examples import Recording
+from dwelt.home.train import label_steps
+from dwelt.recordings.events import read_events
+from dwelt.recordings.labels import read_labels
+
+CONFIG = Path(__file__).with_name("flat.toml")
+
+
+class Flat:
+    def __init__(self, folder, days=10, step_ms=60_000):
+        home = synthetic.generate(days, seed=1)
+        self.events_path, self.labels_path = folder / "events.csv", folder / "labels.csv"
+        self.events_path.write_text(home.events_csv())
+        self.labels_path.write_text(home.labels_csv())
+        self.config, self.events = read_config(CONFIG), read_events([self.events_path])
+        self.recording = Recording(self.events, step_ms)
+        self.timeline = read_labels(self.labels_path, self.events.calendar)
+        self.labels = label_steps(self.recording, self.timeline)
+        self.truth = names(self.labels)
+        self.day = days_of(self.recording) - days_of(self.recording)[0]
+
+    def rows(self, kept):
+        full = self.timeline
+        return replace(full, start=full.start[kept], end=full.end[kept], activity=full.activity[kept])
+
+    def is_row(self, activity):
+        return self.timeline.activity == self.timeline.activities.index(activity)
+
+
+def names(labels, of_step=None):
+    """Each step's activity, or an empty text."""
+    return np.array([*labels.activities, ""])[labels.of_step if of_step is None else of_step]

@@ -1,0 +1,77 @@
+import csv
+import io
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+from dwelt.cli import dwelt
+from dwelt.labelling.doubts import Doubt, find_doubts
+from dwelt.labelling.interview import interview
+from dwelt.labelling.marks import LabelsFile
+from labelling.flat import CONFIG
+
+
+def label(flat, path, typed, *more):
+    arguments = ["label", "--events", flat.events_path, "--labels", path, *more]
+    result = CliRunner().invoke(dwelt, list(map(str, arguments)), typed, catch_exceptions=False)
+    assert result.exit_code == 0
+    return result
+
+
+def test_answers_are_added_and_no_row_is_lost(flat, tmp_path):
+    path, before = tmp_path / "diary.csv", "".join(flat.labels_path.read_text().splitlines(True)[:45])
+    path.write_text(before)
+    result = label(flat, path, "SHOWER\n\nnap\n")  # and the input ends with questions left
+    assert path.read_text().startswith(before)
+    assert [row[2] for row in csv.reader(path.read_text()[len(before) :].splitlines())] == ["shower", "nap"]
+    assert "The model's guess:" in result.stdout
+    assert "Added 2 rows" in result.stderr
+
+
+@pytest.mark.parametrize("more", [[], ["--config", CONFIG]])
+def test_labels_can_start_from_nothing(flat, tmp_path, more):
+    label(flat, tmp_path / "new.csv", "q\n", *more)
+    assert not (tmp_path / "new.csv").exists()
+    label(flat, tmp_path / "new.csv", "cooking\ncooking\ncooking\n", "--count", 2, *more)
+    assert (tmp_path / "new.csv").read_text().count("cooking") == 2
+
+
+def test_a_wrong_label_is_the_first_doubt(flat):
+    wrong = (flat.truth == "dinner") & (flat.day == 4)
+    of_step = np.where(wrong, flat.labels.activities.index("shower"), flat.labels.of_step.clip(0))
+    _, (first, *_) = find_doubts(flat.recording, replace(flat.labels, of_step=of_step), {}, 3)
+    assert (first.start, first.label, first.guesses[0][0]) == (
+        flat.recording.starts[wrong][0],
+        "shower",
+        "dinner",
+    )
+
+
+def test_doubts_are_wrong_more_often_than_other_guesses(flat):
+    _, doubts = find_doubts(flat.recording, flat.labels.within(flat.day == 1), {}, 10)
+    steps = [(flat.recording.starts >= each.start) & (flat.recording.starts < each.end) for each in doubts]
+    assert all((flat.day[each] != 1).all() for each in steps)
+    assert (
+        np.mean([np.mean(flat.truth[s] != d.guesses[0][0]) for s, d in zip(steps, doubts, strict=True)]) > 0.2
+    )
+
+
+@pytest.mark.parametrize(
+    ("typed", "row"),
+    [
+        (b"y", "2026-02-02T23:50:00,2026-02-03T00:10:00,sleep"),
+        (b"99\nn\n\xff\xfe\n2", "2026-02-02T23:50:00,2026-02-03T00:10:00,shower"),
+        (b"showr\nshower 23:40-0:05", "2026-02-02T23:40:00,2026-02-03T00:05:00,shower"),
+        (b"showr\nshowr", "2026-02-02T23:50:00,2026-02-03T00:10:00,showr"),
+        (b"nap 31:00-32:00\n00:02 to 00:30", "2026-02-03T00:02:00,2026-02-03T00:30:00,sleep"),
+    ],
+)
+def test_what_can_be_typed(flat, tmp_path, monkeypatch, capsys, typed, row):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(typed), "utf-8"))
+    start = int(np.datetime64("2026-02-02T23:50", "ms").astype(int))
+    doubt = Doubt(start, start + 1_200_000, [("sleep", 0.6)], None, 1)
+    assert interview(flat.events, ["sleep", "shower"], [doubt], LabelsFile(tmp_path / "l.csv")) == 1
+    assert (tmp_path / "l.csv").read_text().splitlines()[1:] == [row]
+    assert "Mon 2026-02-02 23:50 to 00:10 (20m)" in capsys.readouterr().out
