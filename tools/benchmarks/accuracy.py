@@ -5,6 +5,7 @@ Give the names of tables as arguments to measure only those.
 
 import csv
 import json
+import logging
 import random
 import re
 import subprocess
@@ -22,6 +23,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dwelt.durations import MINUTE
+from dwelt.feedback import log
 from dwelt.home.compiler import compile_model
 from dwelt.home.evaluate import days_of, each_day, renumber
 from dwelt.home.examples import Examples, Recording
@@ -320,6 +322,7 @@ def main(names: Sequence[str]) -> None:
         sys.exit(f"The recordings are not at {SHARED}. See docs/accuracy.md.")
     if not set(names) <= set(TABLES):
         sys.exit(f"The tables are {', '.join(TABLES)}.")
+    log.setLevel(logging.ERROR)
     page = ROOT / "docs" / "accuracy.md"
     for name in names or TABLES:
         text = _markdown(TABLES[name]())

@@ -1,10 +1,12 @@
 """Fit emission tables by multinomial logistic regression."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize, sparse
+from scipy.special import entr
 
 from dwelt.home.examples import Examples
 from dwelt.home.model import Tables
@@ -14,6 +16,8 @@ from dwelt.home.weights import Cases
 _PENALTY = 12.0
 _AHEAD_PENALTY = 24.0
 _TRUST = 0.7  # the share of a step's own scores that the look-ahead's are added to
+_DECISIVE = 1.5  # a parameter's freedom is divided by the share of doubt that it leaves, to this power
+_LEAST_DOUBT = 0.05
 _CURVATURE = 0.02  # a typical p(1 - p), for scaling the search
 _ITERATIONS = 20
 
@@ -44,8 +48,24 @@ def _regress(examples: Examples, cases: Cases, known: Floats, penalty: float) ->
         value = (weights * np.log(totals)).sum(dtype=float) - (targets * scores).sum(dtype=float)
         return float(value), np.ascontiguousarray((odds * (weights / totals) - targets).T), no_moves
 
-    design = examples.design[cases.later]
-    return minimise(examples.terms, design, weights, loss, len(targets), penalty, _ITERATIONS)[0]
+    design, terms = examples.design[cases.later], examples.terms
+    freedom = _decisiveness((terms.parts > 0).T @ (design.T @ cases.weights), targets.sum(axis=1))
+    terms = replace(terms, parts=terms.parts.multiply(freedom).tocsr())
+    return minimise(terms, design, weights, loss, len(targets), penalty, _ITERATIONS)[0]
+
+
+def _decisiveness(present: Floats, totals: Floats) -> Floats:
+    """Extra freedom for a parameter that all but settles the answer by itself, as a lit lamp may.
+
+    The penalty would otherwise share its say among the many features that merely go along with it.
+    `present` is the weight of each lane where each parameter applies.
+    """
+
+    def doubt(weights: Floats) -> Floats:
+        return entr(weights).sum(axis=-1) - entr(weights.sum(axis=-1))
+
+    left = doubt(present) + doubt((totals - present).clip(0))
+    return ((left + 1) / (doubt(totals) + 1)).clip(_LEAST_DOUBT, 1) ** -_DECISIVE
 
 
 def minimise(

@@ -73,12 +73,12 @@ def choose_terms(sensors: list[Sensor], situations: Situations, steps: NDArray[n
     gauge = 4 * (HOME + 1 + len(sensors))
     for number, (sensor, first) in enumerate(zip(sensors, firsts.tolist(), strict=True)):
         seen = np.bincount(situations.features[:, first + VALUE], steps, situations.sizes[first + VALUE])
-        freedom = 1 if isinstance(sensor, Discrete) else 0.5  # averages say more than states
+        freedom = 1 if isinstance(sensor, Discrete) else 0.3  # averages say more than states
         _add_sensor(book, number, first, 1 + int(seen[1:].argmax()), touched and number in paired, freedom)
         if isinstance(sensor, Numeric):
             for feature in range(gauge, gauge + len(sensor.averages)):
                 bins, _ = book.grid(feature, NOTHING)
-                sides = [(np.where(bins > 0, bins > cut, -1), 0.7) for cut in range(1, bins.max())]
+                sides = [(np.where(bins > 0, bins > cut, -1), 0.5) for cut in range(1, bins.max())]
                 book.add(feature, NOTHING, sides, owner=number, missing=bins == 0)
             gauge += 4
     return book.terms()

@@ -15,7 +15,7 @@ from dwelt.markov.table import likelihood_table
 from dwelt.recordings.labels import UNLABELLED
 
 _REPEATS = 0.5  # a run of n steps that are all alike is shortened to n**0.5
-_MARGIN = 0.25  # a rare activity must win by this much more, for each nat of its rarity
+_MARGIN = 0.25  # in training, a rare activity must win by this much more for each nat of its rarity
 _PENALTY = 5.0
 _MOVE_PENALTY = 100.0
 _CURVATURE = 0.02

@@ -10,7 +10,6 @@ from dwelt.home.weights import weigh
 
 _SMOOTHING = 5.0  # each activity also gets this many counts, spread as they are over all activities
 _OVERLAP = 4.0  # the terms repeat each other, so their evidence is divided by this
-_PRIOR = 1.0
 
 
 def fit(examples: Examples, labels: Labels) -> Resident:
@@ -25,7 +24,7 @@ def fit(examples: Examples, labels: Labels) -> Resident:
     costs[overall[:, 0] < 1e-6] = 0
     rows, at_rest = costs[: terms.rows], costs[terms.rows :]
     rows = (rows - at_rest[terms.term]) * terms.listed[:, None]
-    bias = at_rest.sum(axis=0) - _PRIOR * np.log(shares(totals))
+    bias = at_rest.sum(axis=0) - np.log(shares(totals))
     tables = Tables(rows.astype(np.float32), bias.astype(np.float32))
     graph = Graph.of_chances(np.arange(count), np.ones(count), np.ones((count, count)))
     return Resident(labels.resident, labels.activities, graph, tables)
