@@ -68,7 +68,9 @@ class Mosquitto:
 
     def start(self) -> None:
         self._process = subprocess.Popen(
-            [folder() / "mosquitto", "-c", self._config], env={**os.environ, **self._environment}
+            [folder() / "mosquitto", "-c", self._config],
+            stderr=subprocess.DEVNULL,
+            env={**os.environ, **self._environment},
         )
         deadline = time.monotonic() + _START_S
         while self._process.poll() is None and time.monotonic() < deadline:

@@ -18,6 +18,7 @@ from dwelt.serve.statestream import readings_for
 _CHECK_S = 20
 _CLOCK_S = 6 * 3600
 _JUMP_S = 2
+_TURN_S = 0.01  # a talkative board must not keep Home Assistant's readings waiting
 
 
 class Attachment:
@@ -28,7 +29,7 @@ class Attachment:
         status = link.ask("status")
         if "recent_alerts" not in status:
             raise UserError(f"The firmware on {link.port} is too old. Run `dwelt flash`.")
-        self._zone = status["timezone"]
+        self._zone, self._drained = status["timezone"], False
         self._set_clock()
         link.ask("watch", on=True)
         self._segments = link.ask("log")["segments"]
@@ -59,13 +60,17 @@ class Attachment:
             self._set_clock()
         if now - self._checked >= self._check_s:
             yield self.check()
-        while message := self.link.receive(0):
-            yield message
+        self._drained, end = False, time.monotonic() + _TURN_S
+        while not self._drained and time.monotonic() < end:
+            message = self.link.receive(0)
+            self._drained = not message
+            if message:
+                yield message
 
     def rest(self) -> float:
         """Seconds until `messages` is needed again. The built-in board runs only inside it."""
         wire = self.link.wire
-        if not isinstance(wire, SimWire):
+        if not (self._drained and isinstance(wire, SimWire)):
             return 0
         wait = wire.app.poll() / 1000
         return 0 if wire.board.printed else min(wait, self._check_s)

@@ -116,6 +116,8 @@ class Feed:
             self._recording.flush()
             if changed and now - changed < _FRESH_S:
                 self._change(sensor, value, moved=True)
+            elif changed and self._sync:
+                self._sync = self._sync[0], time.monotonic() + _BACKLOG_S
             with self._store.changing() as state:
                 del state.undated[sensor]
 
