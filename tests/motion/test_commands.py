@@ -77,6 +77,10 @@ def test_folds(chance):
         sorted(t.name for t in everyone),
     )
     assert not any({t.subject for t in fold.train} & {t.subject for t in fold.test} for fold in folds)
+    negatives = takes([("negative", rest(1, 5, chance))] * 4, "nobody")
+    first, second = leave_people_out(everyone[:4] + negatives, pool_negatives=True)
+    assert (first.test, second.test) == (everyone[:2] + negatives[::2], everyone[2:4] + negatives[1::2])
+    assert first.train == second.test
     with pytest.raises(UserError, match="at least two people"):
         leave_people_out(everyone[:2])
     with pytest.raises(UserError, match="leaves nothing to test"):

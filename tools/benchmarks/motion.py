@@ -16,7 +16,7 @@ from dwelt.board.link import Link, reach
 from dwelt.models import check_model
 from dwelt.motion import commands, folds
 from dwelt.motion.running import Detection, Runner
-from dwelt.motion.signals import turn, whole
+from dwelt.motion.signals import convert, turn, whole
 from dwelt.motion.takes import NEGATIVE, Samples, Span, Take, read_takes, write_takes
 from dwelt.motion.training import train_model
 from rig.devices.mpu6050 import MPU6050, USER_CTRL
@@ -31,7 +31,7 @@ Trial = tuple[bytes, Sequence[Take]]  # a model, and the takes to run it on
 
 def measure(quick: bool = False) -> Figures:
     """Return the accuracy figures, as `score.py` gives them. A quick run leaves out SisFall."""
-    return magic_wand() | air_letters() | hapt() | ({} if quick else sisfall())
+    return magic_wand() | air_letters() | unprepared() | hapt() | ({} if quick else sisfall())
 
 
 def magic_wand() -> Figures:
@@ -61,6 +61,27 @@ def air_letters() -> Figures:
         (fold,) = folds.first_takes(takes, count, personal=True)
         scores = score([(train_model(fold.train, 50, "gestures"), joined(fold.test, 50))], "spotting", 50)
         figures |= _named(f"air_letters_{count}", scores, "recall", "precision")
+    return figures
+
+
+def unprepared() -> Figures:
+    """The letters, with no negatives to train on: at lower rates, and on other sets' motion."""
+    takes = recordings("air-letters")
+    figures: Figures = {}
+    for step in 2, 4:
+        slow = [replace(take, samples=take.samples[::step].copy()) for take in takes]
+        slow = [replace(take, spans=[take.spans[0]._replace(end=len(take.samples))]) for take in slow]
+        (fold,) = folds.first_takes(slow, 10, personal=True)
+        trial = train_model(fold.train, 50 / step, "gestures"), joined(fold.test, 50 / step)
+        figures |= _named(
+            f"air_letters_{50 / step:g}_hz", score([trial], "spotting", 50 / step), "recall", "precision"
+        )
+    runner = Runner(train_model(folds.first_takes(takes, 10, personal=True)[0].train, 50, "gestures"))
+    waving = [take.samples for take in recordings("magic-wand") if len(take.samples) > 500]
+    daily = [take.samples for take in recordings("hapt")[:10]]
+    for name, streams in ("waving", [convert(each, 25, 50) for each in waving]), ("daily", daily):
+        false = sum(len(runner.run(stream)) for stream in streams) / (sum(map(len, streams)) / 50 / 60)
+        figures[f"air_letters_false_per_minute_{name}"] = round(false, 2)
     return figures
 
 

@@ -69,7 +69,7 @@ def evaluate(
         files.check_output(predictions, takes)
     recorded = read_takes(takes)
     if first is None:
-        splits = folds.leave_people_out(recorded)
+        splits = folds.leave_people_out(recorded, pool_negatives=preset == "gestures")
     else:
         splits = folds.first_takes(recorded, first, personal=preset == "gestures")
     found = held_out(splits, rate, preset)

@@ -16,23 +16,27 @@ class Fold(NamedTuple):
     test: list[Take]
 
 
-def leave_people_out(takes: Sequence[Take]) -> list[Fold]:
-    """One fold for each person, or with many people, for each of `MOST_FOLDS` groups."""
-    people = sorted({take.subject for take in takes})
+def leave_people_out(takes: Sequence[Take], pool_negatives: bool = False) -> list[Fold]:
+    """One fold for each person, or with many people, for each of `MOST_FOLDS` groups.
+
+    With `pool_negatives`, the takes of those who have only negatives are dealt out among the folds.
+    """
+    people = _performers(takes) if pool_negatives else sorted({take.subject for take in takes})
     if len(people) < 2:
         raise UserError(
             "Leaving people out needs a subject column with at least two people in it. "
             "Use --first N to train on the first N takes of each label and test on the rest."
         )
-    groups = [people[first::MOST_FOLDS] for first in range(min(len(people), MOST_FOLDS))]
-    return [
-        Fold(
-            f"without {', '.join(group)}",
-            [take for take in takes if take.subject not in group],
-            [take for take in takes if take.subject in group],
+    count = min(len(people), MOST_FOLDS)
+    pool = [take for take in takes if take.subject not in people]
+    folds = []
+    for number in range(count):
+        group = people[number::count]
+        test = dict.fromkeys([take for take in takes if take.subject in group] + pool[number::count])
+        folds.append(
+            Fold(f"without {', '.join(group)}", [take for take in takes if take not in test], [*test])
         )
-        for group in groups
-    ]
+    return folds
 
 
 def first_takes(takes: Sequence[Take], count: int, personal: bool) -> list[Fold]:
@@ -51,11 +55,11 @@ def first_takes(takes: Sequence[Take], count: int, personal: bool) -> list[Fold]
         elif keys:
             test.append(take)
         seen.update(keys)
-    if not any(_kinds(take) != [NEGATIVE] for take in test):
+    if not _performers(test):
         raise UserError(f"--first {count} leaves nothing to test on. Lower it, or record more takes.")
     if not personal:
         return [Fold(f"on the first {count} takes", train, test)]
-    people = sorted({take.subject for take in train if _kinds(take) != [NEGATIVE]})
+    people = _performers(train)
     shared = [take for take in test if take.subject not in people]
     folds = [
         Fold(
@@ -66,6 +70,11 @@ def first_takes(takes: Sequence[Take], count: int, personal: bool) -> list[Fold]
         for number, person in enumerate(people)
     ]
     return [fold for fold in folds if fold.test]
+
+
+def _performers(takes: Sequence[Take]) -> list[str]:
+    """The people who have something other than negatives."""
+    return sorted({take.subject for take in takes if {*_kinds(take)} - {NEGATIVE}})
 
 
 def _kinds(take: Take) -> list[str]:
