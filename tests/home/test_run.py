@@ -122,3 +122,24 @@ def test_the_hour_follows_daylight_saving(flat, tmp_path, first_day, offsets):
         (r["start"], r["activity"]) for r in expected
     ]
     assert [found[0]["start"][19:], found[-1]["end"][19:]] == [f"+0{hours}:00" for hours in offsets]
+
+
+def test_a_hierarchical_model_names_both_levels_here_and_on_a_board(flat, tmp_path):
+    config = write(tmp_path / "dwelt.toml", '[parts]\ndinner = ["prepare", "cook", "serve"]\n')
+    model, events = tmp_path / "m.dwelt", write(tmp_path / "e.csv", flat.home.events_csv(end=DAY_S))
+    dwelt(
+        "train",
+        "--events",
+        flat.events,
+        "--labels",
+        flat.labels,
+        "--model",
+        "hhmm",
+        "--config",
+        config,
+        "-o",
+        model,
+    )
+    here = dwelt("run", model, "--events", events)
+    assert [row["part"] for row in here.rows if row["activity"] == "dinner"] == ["prepare", "cook", "serve"]
+    assert dwelt("run", model, "--events", events, "--port", "sim").out == here.out

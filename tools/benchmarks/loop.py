@@ -19,7 +19,7 @@ _CHIPS = {"bme280": "pressure", "sht4x": "humidity", "bh1750": "light"}
 
 
 def measure(quick: bool = False) -> dict[str, float]:
-    figures = {}
+    figures: dict[str, float] = {}
     for house in "c" if quick else "ac":
         model = check_model(homes.trained(f"kasteren-{house}"))
         with tempfile.TemporaryDirectory() as scratch, Pico(Path(scratch) / "flash.img") as pico:

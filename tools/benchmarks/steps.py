@@ -16,7 +16,7 @@ _FLOAT_STEPS = 40  # they all take about as long
 
 
 def measure(quick: bool = False) -> dict[str, float]:
-    figures = {}
+    figures: dict[str, float] = {}
     with tempfile.TemporaryDirectory() as scratch, Pico(Path(scratch) / "flash.img") as pico:
         bench = _Bench(pico, Path(scratch))
         for house in "ac":

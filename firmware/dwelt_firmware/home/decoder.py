@@ -7,7 +7,7 @@ The result is exact, though little of the graph is visited:
 
 - In a small graph, every state's best source is itself or the last step's best state, unless some
   rival's cost is under a slack that is worked out on loading.
-- In a large one, a source that costs more than a jump is passed over.
+- In a large one, only the edges that it has are visited.
 - Once the emissions and the costs both stand still, a step is the same as the last one.
 
 A decoder may look ahead. It then runs `delay` steps late, and adds to each step's emissions a second
@@ -39,7 +39,7 @@ _STIRRED = const(8)  # steps until the emissions stand still
 _STEADY = const(9)
 _WARMING = const(10)  # steps until the first can be decoded, plus one
 _MATRIX = const(11)  # in a small graph, a move from each state to each; else 0
-_EDGES = const(12)  # in a large one, `target << 16 | cost` in order of source
+_EDGES = const(12)  # in a large one, each state's edges in
 _RIVALS = const(13)
 _JUMP = const(14)
 _LAG = const(15)
@@ -52,7 +52,7 @@ _PATH = const(21)  # the state on the best path now, a step ago, and so on to th
 
 # A state's record.
 _COST = const(0)
-_STAY = const(1)  # small: the cost of its self-loop; large: where its edges end
+_STAY = const(1)  # in a small graph, the cost of its self-loop
 _LANE = const(2)
 _ACTIVITY = const(3)
 _ARRIVE = const(4)  # the least cost of getting there in this step
@@ -90,6 +90,7 @@ class Decoder:
             start = min(states[i + 2], JUMP) * scale
             table += [start, jump if small else 0, states[i + 1], states[i], 0]
         moves = [jump, 0] * (count * count) if small else []
+        arrivals: list[list[int]] = [[] for _ in range(0 if small else count)]
         source = 0
         for i in range(0, len(edges), 3):
             require(source <= edges[i] < count and edges[i + 1] < count, "edge")
@@ -99,16 +100,14 @@ class Decoder:
                 if source == target:
                     table[_STATE * source + _STAY] = cost
             else:
-                moves.append(target << 16 | cost)
-                table[_STATE * source + _STAY] = len(moves)
-        for i in range(_STAY + _STATE, 0 if small else len(table), _STATE):
-            table[i] = max(table[i], table[i - _STATE])
+                arrivals[target].append(source << 16 | cost)
         self.lag, self.delay = lag, delay
         self.at = plan.reserve(_PATH + lag + 1)
         self.path = self.at + _PATH
         self.table = plan.put(table)
         header = [count, self.table, 0, sums, 2 * ahead, delay, plan.reserve(delay * count), 0, 0, 0]
-        header += [delay + 1, plan.put(moves) if small else 0, 0 if small else plan.put(moves)]
+        header += [delay + 1, plan.put(moves) if small else 0]
+        header += [0 if small else _lay_out_edges(plan, self.table, arrivals, jump)]
         header += [
             plan.reserve(count if small else 0),
             jump,
@@ -121,6 +120,58 @@ class Decoder:
     def activity(self, memory: "Sequence[int]", ago: int) -> int:
         """The activity on the best path, `ago` steps before the last one decoded."""
         return memory[self.table + _STATE * memory[self.path + ago] + _ACTIVITY]
+
+
+def _lay_out_edges(plan: Plan, table: int, arrivals: "list[list[int]]", jump: int) -> int:
+    """Each state has at least one edge in, as `source << 16 | cost`, and then 0. Another 0 ends them all.
+
+    Before each edge goes the distance from there to its source's cost, in words.
+    """
+    at = plan.reserve(sum(2 * max(len(edges), 1) + 1 for edges in arrivals) + 1)
+    words: list[int] = []
+    for edges in arrivals:
+        for edge in edges or [jump]:
+            words += [table + (edge >> 16) * _STATE + _COST - at - len(words), edge]
+        words.append(0)
+    return plan.put(words, at)
+
+
+@micropython.viper
+def _relax(edge: int, cost: int, memory: object, at: int) -> int:
+    """Find the cheapest way into each state of a large graph.
+
+    Viper keeps only the first two arguments in registers, and is quickest with those on an operator's
+    left. So `cost` is an argument, though nothing is passed in it.
+    """
+    base = int(uint(ptr32(memory)))
+    h = ptr32(base + (at << 2))
+    edge = base + (edge << 2)
+    state = base + (h[_TABLE] << 2)
+    back = base + (h[_POOL] << 2) + h[_ROW]
+    least = h[_LEAST]
+    jump = h[_JUMP]
+    while ptr32(edge)[0]:
+        cost = ptr32(edge)[ptr32(edge)[0]]
+        cheapest = cost + ptr16(edge)[2]
+        source = ptr16(edge)[3]
+        while ptr32(edge)[2]:
+            edge += 8
+            cost = ptr32(edge)[ptr32(edge)[0]]
+            cost += ptr16(edge)[2]
+            if cost - cheapest >> 31:
+                cheapest = cost
+                source = ptr16(edge)[3]
+        edge += 12
+        cost = cheapest
+        cost -= least
+        if not cost - jump >> 31:
+            cost = jump
+            source = h[_PATH]
+        ptr32(state)[_ARRIVE] = cost
+        state += _STATE << 2
+        ptr16(back)[0] = source
+        back += 2
+    return 0
 
 
 @micropython.viper
@@ -186,16 +237,13 @@ def decode(memory: object, at: int, steps: int, moved: int) -> int:
         end = uint(table) + uint(count * (_STATE << 2))
         best = h[_PATH]
         least = h[_LEAST]
-        some = 0  # the bits that are set in some state's change of cost
-        every = -1  # and in every state's: if the two end up equal, the costs have not moved apart
+        uneven = h[_WARMING]  # stays 0 if all costs move by the same amount
 
         # What it costs to arrive in each state. Viper is quickest at counting down to 0.
         state = ptr32(end)
         j = count
         if h[_WARMING]:
             h[_WARMING] -= 1
-            some = -1
-            every = 0
             while j:
                 j -= 1
                 table[j * _STATE + _ARRIVE] = table[j * _STATE + _COST]
@@ -234,30 +282,7 @@ def decode(memory: object, at: int, steps: int, moved: int) -> int:
                         state[_ARRIVE] = cost + move[_PRICE]
                         back[j] = source
         else:
-            jump = h[_JUMP]
-            while j:
-                j -= 1
-                state = ptr32(uint(state) - uint(_STATE << 2))
-                state[_ARRIVE] = jump
-                back[j] = best
-            edges = base + uint(h[_EDGES] << 2)
-            first = 0
-            source = 0
-            while source < count:
-                cost = state[_COST] - least
-                if cost < jump:
-                    move = ptr16(edges + uint(first << 2))
-                    j = state[_STAY] - first
-                    while j:
-                        j -= 1
-                        target = ptr32(uint(table) + uint(move[1] * (_STATE << 2)))
-                        if cost + move[0] < target[_ARRIVE]:
-                            target[_ARRIVE] = cost + move[0]
-                            back[move[1]] = source
-                        move = ptr16(uint(move) + uint(4))
-                first = state[_STAY]
-                state = ptr32(uint(state) + uint(_STATE << 2))
-                source += 1
+            _relax(h[_EDGES], 0, memory, at)
 
         # Add the emissions, and find the best state.
         sums = ptr16(base + uint(h[_SUMS] << 2))
@@ -276,20 +301,20 @@ def decode(memory: object, at: int, steps: int, moved: int) -> int:
                 return 1
             sums = ptr16(uint(sums) + uint(h[_AHEAD]))
         least = _NEVER
-        state = ptr32(end)
+        drift = sums[table[_LANE]] + table[_ARRIVE] - table[_COST]
+        at = int(end)  # now a state's record, as `at` has a register
         j = count
         while j:
             j -= 1
-            state = ptr32(uint(state) - uint(_STATE << 2))
-            cost = sums[state[_LANE]] + state[_ARRIVE]
-            drift = cost - state[_COST]
-            some |= drift
-            every &= drift
-            state[_COST] = cost
-            if cost <= least:
+            at -= _STATE << 2
+            cost = sums[ptr32(at)[_LANE]] + ptr32(at)[_ARRIVE]
+            if not uneven:
+                uneven = cost - ptr32(at)[_COST] - drift
+            ptr32(at)[_COST] = cost
+            if not least - cost >> 31:
                 least = cost
                 best = j
-        h[_STEADY] = 1 if some == every and best == h[_PATH] else 0
+        h[_STEADY] = 0 if uneven or best != h[_PATH] else 1
         h[_LEAST] = least
         h[_PATH] = best
 

@@ -76,6 +76,7 @@ class Layout:
         ahead = whole(resident["ahead_lanes"], 0, emissions.lanes, "look-ahead")
         shift = whole(model.about["cost_shift"], 0, 12, "cost unit")
         require(ahead % 4 == 0, "look-ahead")
+        require("parts" not in resident or 3 * len(resident["parts"]) == len(states), "parts")
         for i in range(0, len(states), 3):
             require(states[i] < len(resident["activities"]), "state")
             require(states[i + 1] + ahead < emissions.lanes, "state")

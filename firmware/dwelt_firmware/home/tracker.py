@@ -8,7 +8,10 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+    from .decoder import Decoder
+
     Message = dict[str, Any]
+    Names = tuple[str | None, str | None]
 
 
 class Tracker:
@@ -21,7 +24,7 @@ class Tracker:
         self.steps = 0
         self._send = send
         self._residents = model.about["residents"]
-        self._said: list[tuple[int, int] | None] = [None] * len(self._residents)
+        self._said: list[tuple[Names, Names] | None] = [None] * len(self._residents)
 
     def play(self, tape: object, stop: int, at: int = 0) -> None:
         """Play the words of a tape from `at` to `stop`."""
@@ -39,38 +42,37 @@ class Tracker:
                 self._said[number] = answer
                 self._send(self.message(number))
 
-    def _answer(self, number: int) -> "tuple[int, int]":
-        engine = self.engine
-        now, settled = engine.decoders[number]
-        return (
-            now.activity(engine.memory, 0) if engine.sees(0) else -1,
-            settled.activity(engine.memory, settled.lag) if engine.sees(engine.lag) else -1,
-        )
+    def _answer(self, number: int) -> "tuple[Names, Names]":
+        now, settled = self.engine.decoders[number]
+        return self._names(number, now, 0), self._names(number, settled, settled.lag)
 
-    def _name(self, number: int, activity: int) -> "str | None":
-        return None if activity < 0 else self._residents[number]["activities"][activity]
+    def _names(self, number: int, decoder: "Decoder", ago: int) -> "Names":
+        """An activity and the part of it, if the model has parts. Both are None if no sensor had a value."""
+        engine, resident = self.engine, self._residents[number]
+        if not engine.sees(decoder.delay + ago):
+            return None, None
+        part = resident["parts"][engine.memory[decoder.path + ago]] if "parts" in resident else None
+        return resident["activities"][decoder.activity(engine.memory, ago)], part
 
     def message(self, number: int) -> "Message":
-        """A resident's answers after the last step. An activity is None if no sensor had a value."""
+        """A resident's answers after the last step."""
         now, settled = self._answer(number)
         message = {
             "type": "activity",
             "step": self.steps - 1,
-            "activity": self._name(number, now),
-            "confidence": None if now < 0 else self.engine.confidence(number) / 100,
-            "settled": self._name(number, settled),
+            "activity": now[0],
+            "confidence": None if now[0] is None else self.engine.confidence(number) / 100,
+            "settled": settled[0],
         }
+        if "parts" in self._residents[number]:
+            message.update({"part": now[1], "settled_part": settled[1]})
         if len(self._residents) > 1:
             message["resident"] = self._residents[number]["name"]
         return message
 
-    def unsettled(self) -> "list[list[str | None]]":
+    def unsettled(self) -> "list[list[Names]]":
         """For each resident, the best path on from the settled answer, as far as it has been decoded."""
-        engine = self.engine
         return [
-            [
-                self._name(number, late.activity(engine.memory, ago) if engine.sees(late.delay + ago) else -1)
-                for ago in range(late.lag - 1, -1, -1)
-            ]
-            for number, (_, late) in enumerate(engine.decoders)
+            [self._names(number, late, ago) for ago in range(late.lag - 1, -1, -1)]
+            for number, (_, late) in enumerate(self.engine.decoders)
         ]

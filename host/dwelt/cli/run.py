@@ -69,6 +69,6 @@ def run(
             raised = alerting.find_alerts(model.file, stretches, settings, source, player)
             text = alerting.to_csv(raised, recording.calendar)
         else:
-            timelines = running.timelines(model.file, stretches, lag_steps, player)
+            timelines = running.timelines(model.file, stretches, lag_steps, player, parts=True)
             text = to_csv(timelines, recording.calendar, [each["name"] for each in model.about["residents"]])
     print(text, end="")

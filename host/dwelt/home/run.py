@@ -1,6 +1,8 @@
 """Run a model file over a recording, here or on a board, and gather its messages into timelines."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -49,46 +51,65 @@ def stretches_for(model: ModelFile, events: Events, *, clock: bool = True) -> li
 
 
 def decode(
-    model: ModelFile, stretches: Iterable[Stretch], lag: int, player: Player | None = None
+    model: ModelFile,
+    stretches: Iterable[Stretch],
+    lag: int,
+    player: Player | None = None,
+    *,
+    parts: bool = False,
 ) -> NDArray[np.int32]:
-    """Each resident's settled activity in each step."""
-    play = player or local_player(model)
-    return np.hstack(
-        [
-            _settled(model, play({"lag": lag}, each.tape.astype("<i4").tobytes()), each.steps, lag)
-            for each in stretches
-        ]
-    )
+    """Each resident's settled activity in each step or, with `parts`, its place in `parts_of`."""
+    play, answers = player or local_player(model), []
+    for stretch in stretches:
+        messages = list(play({"lag": lag}, stretch.tape.astype("<i4").tobytes()))
+        residents = zip(model.about["residents"], messages[-1]["unsettled"], strict=True)
+        answers.append(
+            [_settled(each, messages, path, stretch.steps, lag, parts) for each, path in residents]
+        )
+    return np.hstack(answers)
 
 
-def _settled(model: ModelFile, messages: Iterable[Message], steps: int, lag: int) -> NDArray[np.int32]:
+def parts_of(resident: dict[str, Any]) -> list[tuple[str, str]]:
+    """Every activity with every part that the model names."""
+    return list(product(resident["activities"], dict.fromkeys(resident.get("parts", [""]))))
+
+
+def _settled(
+    resident: dict[str, Any], messages: list[Message], path: list[Any], steps: int, lag: int, parts: bool
+) -> NDArray[np.int32]:
     """The last steps have no settled answer yet. They get the best that there is when the recording ends."""
-    messages = list(messages)
-    answers = np.empty((len(model.about["residents"]), steps), np.int32)
-    for answer, resident, path in zip(
-        answers, model.about["residents"], messages[-1]["unsettled"], strict=True
-    ):
-        numbers = {None: UNLABELLED} | {name: number for number, name in enumerate(resident["activities"])}
-        name = resident["name"]
-        said = [
-            each for each in messages if each["type"] == "activity" and each.get("resident", name) == name
-        ]
-        lengths = np.diff([0, *(each["step"] for each in said), steps])
-        answer[:] = np.repeat([UNLABELLED, *(numbers[each["activity"]] for each in said)], lengths)
-        settled = np.repeat([UNLABELLED, *(numbers[each["settled"]] for each in said)], lengths)
-        settled = np.append(settled, [numbers[each] for each in path])[lag:]
-        answer[: len(settled)] = settled
+    names = parts_of(resident) if parts else [(activity, "") for activity in resident["activities"]]
+    numbers = {each: number for number, each in enumerate(names)}
+
+    def number(activity: str | None, part: str | None) -> int:
+        return UNLABELLED if activity is None else numbers[activity, (parts and part) or ""]
+
+    name = resident["name"]
+    said = [each for each in messages if each["type"] == "activity" and each.get("resident", name) == name]
+    lengths = np.diff([0, *(each["step"] for each in said), steps])
+    answers, settled = (
+        np.repeat(np.array([UNLABELLED, *(number(each[a], each.get(b)) for each in said)], np.int32), lengths)
+        for a, b in (("activity", "part"), ("settled", "settled_part"))
+    )
+    settled = np.append(settled, [number(*each) for each in path])[lag:]
+    answers[: len(settled)] = settled
     return answers
 
 
 def timelines(
-    model: ModelFile, stretches: list[Stretch], lag: int, player: Player | None = None
+    model: ModelFile, stretches: list[Stretch], lag: int, player: Player | None = None, *, parts: bool = False
 ) -> list[Timeline]:
-    """Each resident's settled timeline."""
-    starts, step_ms = step_starts(stretches), model.about["step_ms"]
-    return [
-        Timeline.of_steps(resident["activities"], starts, step_ms, answers)
-        for resident, answers in zip(
-            model.about["residents"], decode(model, stretches, lag, player), strict=True
-        )
-    ]
+    """Each resident's settled timeline. With `parts`, a model that has them gives a span for each."""
+    residents = model.about["residents"]
+    parts = parts and any("parts" in resident for resident in residents)
+    starts, found = step_starts(stretches), []
+    for resident, answers in zip(residents, decode(model, stretches, lag, player, parts=parts), strict=True):
+        timeline = Timeline.of_steps(resident["activities"], starts, model.about["step_ms"], answers)
+        if parts:
+            names = parts_of(resident)
+            activity = timeline.activity // (len(names) // len(timeline.activities))
+            timeline = replace(
+                timeline, activity=activity, parts=[names[each][1] for each in timeline.activity]
+            )
+        found.append(timeline)
+    return found

@@ -26,6 +26,7 @@ class Timeline:
     start: NDArray[np.int64]
     end: NDArray[np.int64]
     activity: NDArray[np.int32]
+    parts: list[str] | None = None  # the part of its activity that each span is
 
     def at_steps(self, starts: NDArray[np.int64], step_ms: int) -> NDArray[np.int32]:
         """The activity at the middle of each step. A span that holds no middle gets its own step, if free."""
@@ -73,16 +74,18 @@ def read_labels(path: Path, calendar: Calendar) -> Timeline:
 
 
 def to_csv(timelines: Sequence[Timeline], calendar: Calendar, residents: Sequence[str] = ()) -> str:
-    """The text of a labels file. With several residents it has a fourth column that names them."""
+    """The text of a labels file. Parts, and several residents, each add a column."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    several = len(timelines) > 1
-    writer.writerow(["start", "end", "activity"] + ["resident"] * several)
+    several, parted = len(timelines) > 1, timelines[0].parts is not None
+    writer.writerow(["start", "end", "activity"] + ["part"] * parted + ["resident"] * several)
     for number, timeline in enumerate(timelines):
-        tail = [cell(residents[number])] if several else []
         names = [cell(name) for name in timeline.activities]
-        spans = zip(
-            calendar.texts(timeline.start), calendar.texts(timeline.end), timeline.activity, strict=True
-        )
-        writer.writerows([start, end, names[activity], *tail] for start, end, activity in spans)
+        columns = [calendar.texts(timeline.start), calendar.texts(timeline.end)]
+        columns.append([names[each] for each in timeline.activity.tolist()])
+        if timeline.parts is not None:
+            columns.append(list(map(cell, timeline.parts)))
+        if several:
+            columns.append([cell(residents[number])] * len(timeline.start))
+        writer.writerows(zip(*columns, strict=True))
     return text.getvalue()

@@ -18,7 +18,7 @@ def line(message: Message) -> str | None:
     kind = message["type"]
     if kind == "activity":
         who = f"{message['resident']}: " if "resident" in message else ""
-        text = f"{who}{message['activity'] or _UNKNOWN:<18} {_percent(message):>4}"
+        text = f"{who}{_doing(message):<18} {_percent(message):>4}"
         text += f"   settled: {message['settled']}" if message.get("settled") else ""
     elif kind == "alert":
         text = f"ALERT {_alert(message)}" if message["state"] == "raised" else f"cleared: {_alert(message)}"
@@ -33,6 +33,11 @@ def line(message: Message) -> str | None:
     else:
         return None
     return printable(f"{(message.get('time') or '')[11:19]:<8}  {text}".rstrip())
+
+
+def _doing(message: Message) -> str:
+    part = message.get("part")
+    return (message["activity"] or _UNKNOWN) + (f" ({part})" if part and part != message["activity"] else "")
 
 
 def _alert(message: Message) -> str:
@@ -87,7 +92,7 @@ class View:
             lines.append(f"Alerts are snoozed for {format_duration(1000 * status['snoozed'])}.")
         answers = [
             [
-                ": ".join(filter(None, [who, said["activity"] or _UNKNOWN])),
+                ": ".join(filter(None, [who, _doing(said)])),
                 _percent(said),
                 format_duration(1000 * int(time.monotonic() - since)),
                 said.get("settled") or "",
