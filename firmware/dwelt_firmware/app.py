@@ -237,4 +237,4 @@ class App:
 
     def send(self, message: "Message") -> None:
         message["time"] = self.clock.text()
-        self.console.send(message)
+        self.console.send(message, message["type"] == "reply")

@@ -23,13 +23,15 @@ _RP2_GPIO_IN = 0xD0000004
 
 
 class Board:
+    can_stall = True
+
     def __init__(self, folder: str) -> None:
         self.folder = folder
         self.id = binascii.hexlify(machine.unique_id()).decode()
         self.runtime = "%s; %s" % (sys.version.split("; ")[-1], sys.implementation._machine)
         self.i2c, self.transfer = open_bus, transfer
         self.ticks_ms: Callable[[], int] = time.ticks_ms
-        self.write: Callable[[bytes], object] = sys.stdout.buffer.write
+        self.write: Callable[[memoryview], object] = sys.stdout.buffer.write
         self._input: Any = select.poll()
         self._input.register(sys.stdin, select.POLLIN)
         self._output: Any = select.poll()
@@ -50,7 +52,9 @@ class Board:
         return -1
 
     def can_write(self, patience_ms: int) -> bool:
-        return bool(self._output.poll(patience_ms))
+        for _ in self._output.ipoll(patience_ms):
+            return True
+        return False
 
     def catch_ctrl_c(self, catch: bool) -> None:
         """If caught, Ctrl-C arrives as a byte, and interrupts nothing."""

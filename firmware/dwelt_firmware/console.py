@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 _LINE_BYTES = const(1536)
 _BYTES_A_POLL = const(256)
 _PATIENCE_MS = const(250)
+_BYTE_MS = const(15)
 _CTRL_C = const(3)
 
 
@@ -24,15 +25,23 @@ class Console:
         self._deaf = False
         self.dropped = 0
 
-    def send(self, message: "dict[str, Any]") -> None:
-        """Write a line, or drop it if the host has stopped reading."""
-        if not self._board.can_write(0 if self._deaf else _PATIENCE_MS):
-            self._deaf = True
-            self.dropped += 1
-            return
-        # The line that filled the buffer was cut short, and must not spoil this one.
-        self._board.write((("\r\n" if self._deaf else "") + json.dumps(message) + "\r\n").encode())
-        self._deaf = False
+    def send(self, message: "dict[str, Any]", asked: bool = True) -> None:
+        """Write a line, or drop it if the host has stopped reading.
+
+        USB can only say that there is room for one more byte, and a write that does not fit stalls for
+        half a second. So what no host has just `asked` for goes a byte at a time.
+        """
+        # If the last line was cut short, it must not spoil this one.
+        line = memoryview((("\r\n" if self._deaf else "") + json.dumps(message) + "\r\n").encode())
+        patience = _PATIENCE_MS if asked else 0 if self._deaf else _BYTE_MS
+        size = len(line) if asked or not self._board.can_stall else 1
+        for at in range(0, len(line), size):
+            self._deaf = not self._board.can_write(patience)
+            if self._deaf:
+                self.dropped += 1
+                return
+            self._board.write(line[at : at + size])
+            patience = _BYTE_MS
 
     def receive(self) -> "dict[str, Any] | None":
         """The next request, if one is complete. Anything else is thrown away.

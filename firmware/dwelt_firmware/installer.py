@@ -78,7 +78,7 @@ def _about(model: str) -> "Any":
 
 
 def _kept(name: str) -> bool:
-    return name.startswith("log.") or name == "snooze"
+    return name.startswith("log.") or name in ("snooze", "boots")
 
 
 def _tidy(folder: str, keep: "list[str]") -> None:

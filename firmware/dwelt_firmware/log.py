@@ -26,12 +26,13 @@ class Log:
     def __init__(self, folder: str, size: int, clock: "Clock") -> None:
         self._folder, self._clock = folder, clock
         self._most = max(2, size // _SEGMENT_BYTES)
-        self.boot = binascii.hexlify(os.urandom(6)).decode()
+        self.boot = _name_boot(folder)
         self._rows = bytearray(BATCH_BYTES)
         self._held: dict[str, object] = {}  # every key's value when this batch began
         self._fresh: dict[str, object] = {}  # and what has changed since
         self._keys: list[str] = []
-        self._length = self._batches = self._age = self._last = 0
+        self.pending = 0  # bytes of rows
+        self._batches = self._age = self._last = 0
         self._began = clock.uptime()
         self.problem: str | None = None
         numbers = self.segments()
@@ -51,20 +52,20 @@ class Log:
         if self._fresh.get(key, self._held.get(key)) == value:
             return
         text = json.dumps(value).encode()
-        if self._length + len(text) + 24 > BATCH_BYTES:
+        if self.pending + len(text) + 24 > BATCH_BYTES:
             self.flush()
         if key not in self._keys:
             self._keys.append(key)
         self._fresh[key] = value
         when = self._clock.uptime() - self._began - ago
         row = ("%d,%d," % (when - self._last, self._keys.index(key))).encode() + text + b","
-        self._rows[self._length : self._length + len(row)] = row
-        self._length += len(row)
+        self._rows[self.pending : self.pending + len(row)] = row
+        self.pending += len(row)
         self._last = when
 
     def poll(self, elapsed: int) -> int:
         self._age += elapsed
-        if self._age >= (BATCH_MS if self._length else _EMPTY_MS):
+        if self._age >= (BATCH_MS if self.pending else _EMPTY_MS):
             self.flush()
         return BATCH_MS
 
@@ -86,7 +87,7 @@ class Log:
         self._keys.clear()
         self._batches += 1
         self._began = now
-        self._length = self._age = self._last = 0
+        self.pending = self._age = self._last = 0
 
     def _write(self, now: int) -> None:
         size = os.stat(self._path(self._segment))[6] if self._sound else _SEGMENT_BYTES
@@ -98,7 +99,7 @@ class Log:
             batch["held"] = self._held  # so that a segment needs none before it
             for number in self.segments()[: 1 - self._most]:
                 os.remove(self._path(number))
-        rows = bytes(memoryview(self._rows)[: max(0, self._length - 1)])
+        rows = bytes(memoryview(self._rows)[: max(0, self.pending - 1)])
         line = json.dumps(batch).encode()[:-1] + b',"rows":[' + rows + b"]}"
         line += (" %08x\n" % binascii.crc32(line)).encode()
         with open(self._path(self._segment), "ab") as file:
@@ -121,3 +122,19 @@ class Log:
 
     def _path(self, segment: int) -> str:
         return "%s/log.%d" % (self._folder, segment)
+
+
+def _name_boot(folder: str) -> str:
+    """Chance and a count: a chip's randomness can repeat from boot to boot, and an emulator's does."""
+    count = 0
+    try:
+        with open(folder + "/boots") as file:
+            count = int(file.read())
+    except (OSError, ValueError):
+        pass
+    try:
+        with open(folder + "/boots", "w") as file:
+            file.write(str(count + 1))
+    except OSError:  # flash is full
+        pass
+    return "%s%04x" % (binascii.hexlify(os.urandom(4)).decode(), count & 0xFFFF)

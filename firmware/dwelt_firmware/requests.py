@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     Message = dict[str, Any]
 
 _ABANDONED_MS = const(15000)
+_CLOSE_ENOUGH_MS = const(500)
 _YEAR_S = const(31622400)
 
 
@@ -84,7 +85,12 @@ class Requests:
 
     def do_clock(self, request: "Message") -> None:
         app = self._app
-        app.clock.set(request["utc"], request["offset"], request.get("changes", []))
+        utc, before = int(request["utc"]), app.clock.utc()
+        if before is not None and abs(utc - before) < _CLOSE_ENOUGH_MS:
+            utc = before
+        elif before is not None and app.log.pending:
+            app.log.flush()  # what has happened keeps the time that it was announced with
+        app.clock.set(utc, request["offset"], request.get("changes", []))
         if app.session:
             app.session.clock_changed()
 

@@ -167,7 +167,9 @@ def test_a_real_home_assistant_export(shared):
 def test_a_diary_in_local_time_lines_up_with_events_in_utc(tmp_path):
     diary = write(
         tmp_path / "l.csv",
-        "start,end,activity\n2026-03-28 23:00,2026-03-29 07:00,sleep\n2026-10-24 23:00,2026-10-25 07:00,sleep\n",
+        "start,end,activity\n"
+        "2026-03-28 23:00,2026-03-29 07:00,sleep\n"
+        "2026-10-24 23:00,2026-10-25 07:00,sleep\n",
     )
     labels = read_labels(diary, Calendar("Europe/Amsterdam", absolute=True))
     assert Calendar().texts(labels.start) == ["2026-03-28T22:00:00", "2026-10-24T21:00:00"]

@@ -20,7 +20,7 @@ class BoardType:
     name: str
     title: str
     chip: str
-    machine: str  # part of what MicroPython calls the board
+    machine: str  # what MicroPython calls the board
     arch: str
     micropython: str  # the oldest release that can load the firmware
     download: str
@@ -65,7 +65,7 @@ def identify(machine: str) -> BoardType | None:
     name, _, chip = machine.rpartition(" with ")
     chip = chip.upper().removesuffix("-RISCV").replace("-", "")
     alike = [board for board in board_types().values() if board.chip == chip]
-    return next((board for board in alike if board.machine in f"{name} with"), alike[0] if alike else None)
+    return next((board for board in alike if board.machine == name), alike[0] if alike else None)
 
 
 @cache

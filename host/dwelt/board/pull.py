@@ -6,7 +6,7 @@ import io
 import json
 import zlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from itertools import groupby
@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from dwelt.board.link import Link
-from dwelt.board.recorder import HEADER, check_ours, value_cell
+from dwelt.board.recorder import HEADER, check_ours, keep_order, value_cell
 from dwelt.errors import UserError
 from dwelt.feedback import counted, log, say
 from dwelt.files import save
@@ -70,6 +70,7 @@ class Entry:
 def entries(batches: list[Batch]) -> Iterator[Entry]:
     """Every change, in order. When a boot ends, or batches are missing, nothing is known any more."""
     batches = list({(batch["boot"], batch["batch"]): batch for batch in batches}.values())
+    latest: dict[str, int] = {}
     for boot, group in groupby(batches, itemgetter("boot")):
         run = list(group)
         # A batch from before the clock was set takes its time from the next that has one.
@@ -95,7 +96,10 @@ def entries(batches: list[Batch]) -> Iterator[Entry]:
                 ]
                 known = {}
             for uptime, key, value, carried in changes:
-                yield Entry(boot, uptime, None if booted is None else booted + uptime, key, value, carried)
+                utc = None if booted is None else booted + uptime
+                if utc is not None:
+                    utc = latest[key] = keep_order(latest.get(key, utc), utc)
+                yield Entry(boot, uptime, utc, key, value, carried)
 
 
 def store(batches: list[Batch], timezone: str, output: Path, decisions: Path | None, labels: Path) -> None:
@@ -114,7 +118,7 @@ def store(batches: list[Batch], timezone: str, output: Path, decisions: Path | N
             undated.append((entry.boot, f"{entry.uptime / 1000:.3f}", *reading))
         elif not entry.carried or _EPOCH + timedelta(milliseconds=entry.utc) > last:
             dated.append((text(entry.utc), *reading))
-    say(f"Added {_merge(output, HEADER, dated)} events to {output}.")
+    say(f"Added {_merge(output, HEADER, dated, outdated=_unheard(batches, dated))} events to {output}.")
     if undated:
         aside = output.with_name(f"{output.stem}-undated.csv")
         if added := _merge(aside, ["boot", "seconds", "sensor", "value"], undated, timed=False):
@@ -131,6 +135,20 @@ def store(batches: list[Batch], timezone: str, output: Path, decisions: Path | N
             known = {row[1:] for row in _read(path, header)}
             fresh = [span for span in spans if span[1:] not in known]
             say(f"Added {_merge(path, header, fresh)} activities to {path}.")
+
+
+def _unheard(batches: list[Batch], dated: Sequence[Row]) -> Callable[[Row], bool]:
+    """A test for the rows in which `record` called a sensor missing only because it had stopped listening."""
+    covered = [(each["utc"] - each["to"] + each["from"], each["utc"]) for each in batches if each["utc"]]
+    logged, sensors = set(dated), {row[1] for row in dated}
+
+    def test(row: Row) -> bool:
+        if row[2:] != ("",) or row[1] not in sensors or row in logged:
+            return False
+        moment = datetime.fromisoformat(row[0]).timestamp() * 1000
+        return any(start < moment < end for start, end in covered)
+
+    return test
 
 
 def _spans(changes: list[Entry], kind: str) -> Iterator[tuple[int, int, str, str]]:
@@ -162,9 +180,16 @@ def _moment(path: Path, row: Row) -> datetime:
     return moment
 
 
-def _merge(path: Path, header: list[str], rows: Sequence[Row], *, timed: bool = True) -> int:
+def _merge(
+    path: Path,
+    header: list[str],
+    rows: Sequence[Row],
+    *,
+    timed: bool = True,
+    outdated: Callable[[Row], bool] = lambda _: False,
+) -> int:
     """Add the rows that the file lacks, and return how many those were."""
-    merged = _read(path, header)
+    merged = [row for row in _read(path, header) if not outdated(row)]
     had, count = Counter(merged), len(merged)
     for row in rows:
         had[row] -= 1

@@ -1,10 +1,11 @@
 """Add a live board's readings to an events file, each as it comes."""
 
 import csv
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 
 from dwelt.board.link import Message
+from dwelt.durations import MINUTE
 from dwelt.errors import UserError
 from dwelt.names import cell
 
@@ -22,10 +23,16 @@ def check_ours(path: Path, header: list[str]) -> bytes:
     return content
 
 
+def keep_order(before: int, now: int) -> int:
+    """A clock that has drifted is put back a little, and that must not put an `off` before its `on`."""
+    return before if 0 < before - now < 10 * MINUTE else now
+
+
 class Recorder:
     """While the board is out of reach, and after the end, its sensors are written as missing."""
 
     def __init__(self, path: Path) -> None:
+        self._path, self._existed = path, path.exists()
         before = check_ours(path, HEADER)
         try:
             self._file = path.open("a", encoding="utf-8", newline="", buffering=1)
@@ -33,13 +40,14 @@ class Recorder:
             raise UserError(f"Cannot write {path}: {error.strerror}.") from None
         self._writer = csv.writer(self._file, lineterminator="\n")
         self._values: dict[str, object] = {}
-        self._latest = ""
+        self._latest = datetime.fromtimestamp(0, UTC)
         self.rows = 0
         if not before.endswith(b"\n"):
             self._writer.writerow([] if before else HEADER)
 
     def take(self, message: Message) -> None:
-        self._latest = message.get("time") or self._latest
+        if message.get("time"):
+            self._advance(datetime.fromisoformat(message["time"]))
         if message["type"] == "status":
             self._write(message["sensors"])
         elif message["type"] == "reading":
@@ -49,16 +57,24 @@ class Recorder:
 
     def close(self) -> None:
         if any(self._values.values()):
-            last = datetime.fromisoformat(self._latest)
-            self._latest = max(last, datetime.now(last.tzinfo)).isoformat(timespec="milliseconds")
+            self._advance(max(self._latest, datetime.now(self._latest.tzinfo)))
             self._write(dict.fromkeys(self._values))
         self._file.close()
+        if not (self.rows or self._existed):
+            self._path.unlink()
+
+    def _advance(self, now: datetime) -> None:
+        ms = round(now.timestamp() * 1000)
+        if keep_order(round(self._latest.timestamp() * 1000), ms) == ms:
+            self._latest = now
 
     def _write(self, values: dict[str, object]) -> None:
         for sensor, value in values.items():
             if value != self._values.get(sensor):
                 self._values[sensor] = value
-                self._writer.writerow([self._latest, cell(sensor), value_cell(value)])
+                self._writer.writerow(
+                    [self._latest.isoformat(timespec="milliseconds"), cell(sensor), value_cell(value)]
+                )
                 self.rows += 1
 
 

@@ -25,6 +25,7 @@ class SimBoard:
     """What `dwelt_firmware.board.Board` offers. Nothing is on its I²C bus."""
 
     id = "sim"
+    can_stall = False
     runtime = "the built-in board"
 
     def __init__(self, folder: Path) -> None:
@@ -47,7 +48,7 @@ class SimBoard:
     def can_write(self, patience_ms: int) -> bool:
         return True
 
-    def write(self, data: bytes) -> None:
+    def write(self, data: memoryview) -> None:
         self.printed += data
 
     def inputs(self, pins: list[tuple[int, str]]) -> tuple[Callable[[], int], list[int]]:

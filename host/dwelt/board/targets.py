@@ -26,7 +26,7 @@ class SimTarget:
     def survey(self) -> dict[str, Any]:
         return {
             **installer.survey(self._root),
-            "machine": f"{self._board.machine.rpartition('with')[0]}with {self._board.chip}",
+            "machine": f"{self._board.machine} with {self._board.chip}",
         }
 
     def install(self, plan: dict[str, Any], files: dict[str, bytes]) -> list[str]:
