@@ -79,3 +79,12 @@ def test_nothing_is_taken_from_steps_that_are_not_usable(flat):
     other = complete(scrambled, replace(diary, of_step=np.where(usable, diary.of_step, noise)), {}, usable)
     assert (names(one) == names(other)).all()
     assert set(names(one)[~usable]) == {""}
+
+
+@pytest.mark.parametrize("written", [["sleep"], ["away"], ["sleep", "shower", "dinner"]])
+def test_a_diary_of_a_few_things_does_not_claim_their_lookalikes(flat, written):
+    """Being out is as still as sleep, and the toilet shares the shower's room."""
+    diary = diary_steps(flat.recording, flat.rows(np.any([flat.is_row(name) for name in written], axis=0)))
+    filled = names(complete(flat.recording, diary, {}))
+    for name in written:
+        assert np.mean(flat.truth[filled == name] == name) > 0.75, name

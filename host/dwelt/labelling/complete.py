@@ -120,6 +120,8 @@ def _infer(
     labels = with_names(given, [*[IDLE] * diary, *descriptions])
     evidence = gather(recording, usable)
     gaps = diary & empty & (_run_lengths(recording, empty & usable) < _DIARY_GAP) & bool(given.activities)
+    if diary and len(given.activities) == 1 and not gaps[usable].any():
+        gaps = empty
     routine = _routine(evidence, labels, descriptions, gaps)
 
     def by_step(by_tick: Floats) -> Floats:
@@ -128,7 +130,9 @@ def _infer(
         return chances
 
     draft = labels
-    if diary or labels.activities != given.activities:
+    if routine.wary:
+        draft = replace(labels, of_step=np.where(gaps, np.int32(routine.idle.argmax()), labels.of_step))
+    elif diary or labels.activities != given.activities:
         chances = by_step(routine.infer())
         draft = replace(labels, of_step=_decide(labels, chances))
         if len(draft.within(usable).activities) < 2:

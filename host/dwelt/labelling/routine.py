@@ -4,7 +4,8 @@ Each activity is a short chain with states of its own for its first and last tic
 moves, hours of stillness, and the door again make one spell. It runs only on the host, to make labels.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +25,7 @@ _DESCRIBED_HOUR = 0.06
 _OPINION_GRAIN = 0.125  # nats
 # Costs in nats.
 _FORGOTTEN = 1.2  # of a spell that a diary left out
+_FORGOTTEN_IF_WARY = 5
 _UNANNOUNCED = 5  # of a described activity that begins with none of its sensors
 _PAST_LABEL = 20  # of a spell that runs on past the end of its label
 _SPLIT_LABEL = 3
@@ -39,15 +41,29 @@ class Routine:
     pinned: NDArray[np.int32]  # each tick's label
     gaps: NDArray[np.bool_]  # the ticks that a diary leaves empty
 
+    @cached_property
+    def wary(self) -> bool:
+        """Whether a diary names so little of life that its activities would grow to explain the rest.
+
+        Then they are learned from their labels alone, and idle from the whole of the gaps.
+        """
+        written = np.bincount(self.pinned[self.pinned != UNLABELLED], minlength=len(self.idle))[~self.idle]
+        sparse = len(written) == 1 or self.gaps.sum() > written.sum() * len(written) / 2
+        return bool(sparse and written.all() and self.gaps.any())
+
     def infer(self, opinion: NDArray[np.float32] | None = None) -> Floats:
         """The chance of each activity in each tick. An `opinion` is another model's logarithms of those."""
         rows, labelled = self._rows(opinion), self.pinned != UNLABELLED
         edges = np.zeros((len(self.idle), STATES) * 2)
         scenes = np.zeros((len(self.evidence.hour), len(self.idle), STATES))
-        if labelled.any():
+        if self.wary:
+            pinned = np.where(self.gaps, np.int32(self.idle.argmax()), self.pinned)
+            start = replace(self, pinned=pinned, gaps=np.zeros_like(self.gaps))
+            edges, scenes, _ = self._expect(start._rows(None), labelled | self.gaps, edges, scenes)
+        elif labelled.any():
             edges, scenes, _ = self._expect(rows, labelled, edges, scenes)
         more_edges, more_scenes = 0 * edges, 0 * scenes
-        for _ in range(_ROUNDS + 1):  # the labelled ticks count twice
+        for _ in range(1 if self.wary else _ROUNDS + 1):  # the labelled ticks count twice
             more_edges, more_scenes, chances = self._expect(
                 rows, np.ones_like(labelled), edges + more_edges, scenes + more_scenes
             )
@@ -74,7 +90,8 @@ class Routine:
         own = self.prior.own
         unannounced = own.any(axis=1) & ~(evidence.changed @ own.T)[scene]
         cost = np.where(labelled[:, None], _SPLIT_LABEL * ~begins[:, None], _UNANNOUNCED * unannounced)
-        logs[:, :, _BEGINS] -= (cost + _FORGOTTEN * (self.gaps[shown, None] & ~self.idle))[:, :, None]
+        forgotten = _FORGOTTEN_IF_WARY if self.wary else _FORGOTTEN
+        logs[:, :, _BEGINS] -= (cost + forgotten * (self.gaps[shown, None] & ~self.idle))[:, :, None]
         return _Rows(of_tick, scene, logs)
 
     def _expect(
@@ -119,7 +136,7 @@ class Routine:
         def by_hour(spells: Floats) -> Floats:
             counts = spells.T @ seen.hour
             spread = zip(range(-2, 3), (0.08, 0.22, 0.4, 0.22, 0.08), strict=True)
-            counts = sum(share * np.roll(counts, hours, axis=1) for hours, share in spread)
+            counts = np.sum([share * np.roll(counts, hours, axis=1) for hours, share in spread], axis=0)
             counts = counts * prior.open_hours + prior.hours
             return seen.hour @ np.log(24 * shares(counts)).T
 
