@@ -46,7 +46,7 @@ HOUSES = {"A": "kasteren-a", "C": "kasteren-c"}
 LAG = 5  # steps of a minute
 
 Scores = dict[str, float]
-Table = list[list[object]]  # the headings first
+Table = list[Sequence[object]]  # the headings first
 
 
 @dataclass(frozen=True)
@@ -246,8 +246,8 @@ def _default_table() -> Table:
 
 
 def _kinds_table() -> Table:
-    rows: Table = [["Kind", *(f"{house}: {each}" for house in HOUSES for each in ("F", "published"))]]
-    rows[0] += ["C: states", "C: file, KiB", "C: RAM, KiB"]
+    headings = [f"{house}: {each}" for house in HOUSES for each in ("F", "published")]
+    rows: Table = [["Kind", *headings, "C: states", "C: file, KiB", "C: RAM, KiB"]]
     data = home(HOUSES["C"])
     for kind in KINDS:
         model = train(data.recording, [data.labels], kind)
@@ -312,7 +312,7 @@ TABLES = {
 
 
 def _markdown(table: Table) -> str:
-    rows = [table[0], ["---", *["---:"] * (len(table[0]) - 1)], *table[1:]]
+    rows: Table = [table[0], ["---", *["---:"] * (len(table[0]) - 1)], *table[1:]]
     cells = ([f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in row] for row in rows)
     return "".join(f"| {' | '.join(row)} |\n" for row in cells)
 

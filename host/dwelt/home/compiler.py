@@ -5,18 +5,18 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.cluster.vq import vq
 
 from dwelt.errors import UserError
+from dwelt.home.codebook import condense
 from dwelt.home.extract import describe_features
-from dwelt.home.model import Graph, Model, Tables
+from dwelt.home.model import Graph, Model
 from dwelt.modelfile import pack
 from dwelt_firmware.home.decoder import JUMP
 from dwelt_firmware.home.emissions import MAX_LANES
 
 _FINEST = 6  # costs of 1/64 nat, unless that would not fit a byte
-_ROW_BYTES = 16 * 1024  # past this, the rows that matter least give way to the nearest of the rest
-_ROWS_A_SENSOR = 16  # but never fewer than this
+_ROW_BYTES = 20 * 1024  # past this, similar rows are merged
+_ROWS_A_SENSOR = 16  # but there may always be this many
 _MOST_BIAS = 0x3FFF
 
 
@@ -25,21 +25,38 @@ class Quantized:
     """All of a model's tables side by side, in units of 2**-shift nats."""
 
     shift: int
-    rows: NDArray[np.uint8]  # stored row, lane
+    rows: NDArray[np.uint8]  # stored row, lane; the first is all zeros
     index: NDArray[np.intp]  # which is stored for each row of the terms
     bias: NDArray[np.float64]
 
 
 def quantize(model: Model) -> Quantized:
     blocks = [tables for resident in model.residents for tables in (resident.now, resident.ahead) if tables]
-    shift, rows, bias = _round(blocks, model.terms.starts)
+    bias = np.hstack([_from_least(block.bias) for block in blocks])
     if len(bias) > MAX_LANES:
         raise UserError(
             f"The model needs {len(bias)} columns of costs, over the limit of {MAX_LANES}. "
             "Use fewer residents, activities or parts."
         )
+    centred = np.hstack([block.rows - block.rows.mean(axis=1, keepdims=True) for block in blocks])
     most = max(_ROW_BYTES // len(bias), _ROWS_A_SENSOR * len(model.sensors))
-    return Quantized(shift, *_share(rows, model.usage, most), bias)
+    book, index = condense(centred, model.usage, most)
+    edges = np.cumsum([len(block.bias) for block in blocks])[:-1]
+    rows = np.hstack([_from_least(each) for each in np.hsplit(book, edges)])
+    # The finest unit in which every row fits a byte, and every possible sum 16 bits.
+    for shift in range(_FINEST, -1, -1):
+        whole_rows, whole_bias = np.rint(rows * 2**shift), np.rint(bias * 2**shift).clip(0, _MOST_BIAS)
+        worst = whole_bias + np.maximum.reduceat(whole_rows[index], model.terms.starts[:-1]).sum(axis=0)
+        if whole_rows.max() <= 0xFF and worst.max() <= 0xFFFF:
+            distinct, places = np.unique(whole_rows.astype(np.uint8), axis=0, return_inverse=True)
+            return Quantized(shift, distinct, places.ravel()[index], whole_bias)
+    raise UserError("The model's costs are too far apart for the board's integers.")
+
+
+def _from_least(costs: NDArray[np.float32]) -> NDArray[np.float64]:
+    """Measured from the cheapest lane, and padded to whole words."""
+    padding = [(0, 0)] * (costs.ndim - 1) + [(0, -costs.shape[-1] % 4)]
+    return np.pad(costs - costs.min(axis=-1, keepdims=True), padding).astype(float)
 
 
 def whole_graph(graph: Graph, shift: int) -> Graph:
@@ -85,44 +102,6 @@ def _padded(lanes: int) -> int:
 
 def _halves(numbers: ArrayLike) -> bytes:
     return np.asarray(numbers).astype("<u2").tobytes()
-
-
-def _round(
-    blocks: list[Tables], starts: NDArray[np.intp]
-) -> tuple[int, NDArray[np.uint8], NDArray[np.float64]]:
-    """The finest unit in which every row fits a byte and every possible sum 16 bits."""
-
-    def from_least(costs: NDArray[np.float32]) -> NDArray[np.float64]:
-        padding = [(0, 0)] * (costs.ndim - 1) + [(0, -costs.shape[-1] % 4)]
-        return np.pad(costs - costs.min(axis=-1, keepdims=True), padding).astype(float)
-
-    rows = np.hstack([from_least(block.rows) for block in blocks])
-    bias = np.hstack([from_least(block.bias) for block in blocks])
-    for shift in range(_FINEST, -1, -1):
-        whole_rows, whole_bias = np.rint(rows * 2**shift), np.rint(bias * 2**shift).clip(0, _MOST_BIAS)
-        worst = whole_bias + np.maximum.reduceat(whole_rows, starts[:-1]).sum(axis=0)
-        if whole_rows.max() <= 0xFF and worst.max() <= 0xFFFF:
-            return shift, whole_rows.astype(np.uint8), whole_bias
-    raise UserError("The model's costs are too far apart for the board's integers.")
-
-
-def _share(
-    rows: NDArray[np.uint8], usage: NDArray[np.float64], most: int
-) -> tuple[NDArray[np.uint8], NDArray[np.intp]]:
-    """Store each distinct row once, the zero row first, and at most `most` of them."""
-    lanes = rows.shape[1]
-    stacked = np.vstack([np.zeros(lanes, np.uint8), rows])
-    distinct, index = np.unique(stacked.view(f"V{lanes}").ravel(), return_inverse=True)
-    table, index = distinct.view(np.uint8).reshape(-1, lanes), index[1:]
-    centred = table - table.mean(axis=1, keepdims=True)
-    worth = (1 + np.bincount(index, usage, len(table))) * table.var(axis=1)
-    worth[0] = np.inf
-    kept = np.sort(np.argsort(-worth, stable=True)[:most])
-    numbers = np.empty(len(table), np.intp)
-    numbers[kept] = np.arange(len(kept))
-    dropped = np.setdiff1d(np.arange(len(table)), kept)
-    numbers[dropped] = vq(centred[dropped], centred[kept])[0]
-    return table[kept], numbers[index]
 
 
 def _graph(graph: Graph, first_lane: int) -> tuple[bytes, bytes]:

@@ -114,6 +114,7 @@ def fill_missing(
     usage = usage.astype(float)
     # The design leaves out a sensor's resting row, which is all zeros. It had whatever the rest did not.
     unlisted = (total - np.bincount(terms.term, usage))[terms.term].clip(0)
+    unlisted *= terms.stand_ins @ ~terms.listed > 0
     shares = terms.stand_ins @ usage + unlisted
     means = terms.stand_ins @ (rows * usage[:, None]) / np.maximum(shares, 1e-9)[:, None]
     return (rows + means).astype(np.float32)

@@ -17,7 +17,7 @@ from dwelt_firmware.home.features import CLOCK, HOME, ORDER, PERIOD_SHIFT
 LAST, PREVIOUS, NOTHING = 4 * ORDER, 4 * ORDER + 1, 4 * ORDER + 2
 HOUR, PERIOD = 4 * CLOCK, 4 * CLOCK + 1
 VALUE, AGE, CHANGES, RECENT = range(4)  # within the word of a sensor, or of the home
-_MOST_PAIRED = 48  # pairs of sensors grow as the square, so only the busiest are paired
+_MOST_PAIRS = 1200  # of sensors. They grow as the square, so in a large home only the busiest are paired
 _COARSE_AGE = np.array([0, 0, 1, 1, 2, 2, -1])
 assert len(_COARSE_AGE) == len(AGE_BOUNDS) + 1
 
@@ -69,12 +69,15 @@ def choose_terms(sensors: list[Sensor], situations: Situations, steps: NDArray[n
         _add_order(book)
     firsts = 4 * (HOME + 1 + np.arange(len(sensors)))
     busy = steps @ situations.features[:, firsts + RECENT]
-    paired = np.argsort(-busy, stable=True)[:_MOST_PAIRED]
+    paired = np.argsort(-busy, stable=True)[: _MOST_PAIRS // len(sensors) if touched else 0]
     gauge = 4 * (HOME + 1 + len(sensors))
     for number, (sensor, first) in enumerate(zip(sensors, firsts.tolist(), strict=True)):
         seen = np.bincount(situations.features[:, first + VALUE], steps, situations.sizes[first + VALUE])
-        freedom = 1 if isinstance(sensor, Discrete) else 0.3  # averages say more than states
-        _add_sensor(book, number, first, 1 + int(seen[1:].argmax()), touched and number in paired, freedom)
+        usual = 1 + int(seen[1:].argmax())
+        # A numeric sensor's averages say more than its states.
+        _add_sensor(book, number, first, usual, freedom=1 if isinstance(sensor, Discrete) else 0.3)
+        if number in paired:
+            _add_pairs(book, number, first, usual, isinstance(sensor, Discrete))
         if isinstance(sensor, Numeric):
             for feature in range(gauge, gauge + len(sensor.averages)):
                 bins, _ = book.grid(feature, NOTHING)
@@ -93,7 +96,7 @@ def _add_clock(book: "Book") -> None:
 def _add_order(book: "Book") -> None:
     quiet_time = 4 * HOME + AGE
     last, quiet = book.grid(LAST, quiet_time)
-    book.add(LAST, quiet_time, [(_each(last >= 0), 1), (last, 1), (quiet, 1)], owner=last - 1)
+    book.add(LAST, quiet_time, [(_each(last >= 0), 1), (last, 1.8), (quiet, 1)], owner=last - 1)
     last, _ = book.grid(LAST, 4 * HOME + VALUE)
     book.add(LAST, 4 * HOME + VALUE, [(_each(last > 0), 1)], owner=last - 1)
     previous, _ = book.grid(PREVIOUS, NOTHING)
@@ -103,7 +106,7 @@ def _add_order(book: "Book") -> None:
         book.add(PERIOD, other, [(_each(period > 0), freedom)], missing=period == 0, alike=each)
 
 
-def _add_sensor(book: "Book", number: int, first: int, usual: int, paired: bool, freedom: float) -> None:
+def _add_sensor(book: "Book", number: int, first: int, usual: int, freedom: float) -> None:
     value, age = book.grid(first + VALUE, first + AGE)
     at_rest = (value == usual) & (age == age.max())
     parts = [
@@ -113,9 +116,18 @@ def _add_sensor(book: "Book", number: int, first: int, usual: int, paired: bool,
     book.add(first + VALUE, first + AGE, parts, owner=number, missing=value == 0)
     changes, _ = book.grid(first + CHANGES, NOTHING)
     book.add(first + CHANGES, NOTHING, [(_each(changes > 0), freedom)], owner=number)
-    if paired:
-        recent, _ = book.grid(first + RECENT, LAST)
-        book.add(first + RECENT, LAST, [(_each(recent > 0), freedom)], owner=number)
+
+
+def _add_pairs(book: "Book", number: int, first: int, usual: int, discrete: bool) -> None:
+    """What a sensor means beside the last one to change, and at each time of day."""
+    recent, _ = book.grid(first + RECENT, LAST)
+    book.add(first + RECENT, LAST, [(_each(recent > 0), 1 if discrete else 0.3)], owner=number)
+    if discrete:
+        value, _ = book.grid(first + VALUE, LAST)
+        book.add(first + VALUE, LAST, [(_each((value > 0) & (value != usual)), 0.5)], owner=number)
+        recent, period = book.grid(first + RECENT, PERIOD)
+        parts, timeless = [(_each(recent * period > 0), 0.5)], (recent > 0) & (period == 0)
+        book.add(first + RECENT, PERIOD, parts, owner=number, missing=timeless, alike=recent)
 
 
 def _each(rows: NDArray[np.bool_]) -> NDArray[np.intp]:
