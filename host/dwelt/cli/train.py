@@ -55,4 +55,5 @@ def train(
     model = check_model(content)
     save(output, content)
     count = sum(len(each["activities"]) for each in model.about.get("residents", [model.about]))
+    count -= bool(takes) and "negative" in model.about["activities"]
     say(f"Wrote {output}: {count} activities, {len(content) / 1024:.1f} KiB, id {model.id}.")
