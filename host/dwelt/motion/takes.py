@@ -86,7 +86,7 @@ def _samples(table: Table) -> Samples:
         column = table.columns[axis]
         for code in np.flatnonzero(~(np.abs(numbers) <= _MOST_MILLI_G)):
             found = f"is {column.texts[code]}" if column.texts[code] else "is empty"
-            raise table.text_error(axis, int(code), f"{axis} {found}. It must be a number of milli-g.")
+            raise table.text_error(axis, int(code), f"{axis} {found}. It must be milli-g, within ±200 g.")
         axes.append(numbers[column.codes])
     samples = np.stack(axes, axis=1)
     usual = float(np.median(np.linalg.norm(samples, axis=1)))
