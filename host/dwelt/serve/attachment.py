@@ -13,12 +13,13 @@ from dwelt.errors import UserError
 from dwelt.feedback import log
 from dwelt.names import key
 from dwelt.serve.backfill import fetch_since
+from dwelt.serve.pump import Pump
 from dwelt.serve.statestream import readings_for
 
 _CHECK_S = 20
 _CLOCK_S = 6 * 3600
 _JUMP_S = 2
-_TURN_S = 0.01  # a talkative board must not keep Home Assistant's readings waiting
+_REST_S = 1
 
 
 class Attachment:
@@ -29,7 +30,7 @@ class Attachment:
         status = link.ask("status")
         if "recent_alerts" not in status:
             raise UserError(f"The firmware on {link.port} is too old. Run `dwelt flash`.")
-        self._zone, self._drained = status["timezone"], False
+        self._zone = status["timezone"]
         self._set_clock()
         link.ask("watch", on=True)
         self._segments = link.ask("log")["segments"]
@@ -54,26 +55,22 @@ class Attachment:
         return self.status
 
     def messages(self) -> Iterator[Message]:
-        """What the board has said, and now and then a `status`. A real port waits a moment for them."""
+        """What the board has said, and now and then a `status`."""
         now = time.monotonic()
         if now - self._clock_set > _CLOCK_S or abs(time.time() - now - self._skew) > _JUMP_S:
             self._set_clock()
         if now - self._checked >= self._check_s:
             yield self.check()
-        self._drained, end = False, time.monotonic() + _TURN_S
-        while not self._drained and time.monotonic() < end:
-            message = self.link.receive(0)
-            self._drained = not message
-            if message:
-                yield message
+        while message := self.link.receive(0):
+            yield message
 
     def rest(self) -> float:
         """Seconds until `messages` is needed again. The built-in board runs only inside it."""
         wire = self.link.wire
-        if not (self._drained and isinstance(wire, SimWire)):
-            return 0
-        wait = wire.app.poll() / 1000
-        return 0 if wire.board.printed else min(wait, self._check_s)
+        if isinstance(wire, SimWire):
+            wait = wire.app.poll() / 1000
+            return 0 if wire.board.printed else min(wait, self._check_s)
+        return 0 if isinstance(wire, Pump) and wire.waiting else min(_REST_S, self._check_s)
 
     def give(self, sensor: str, state: str | None, *, moved: bool) -> None:
         """Hand over a state. Unless it has just `moved`, it goes through missing, which is not movement."""

@@ -33,7 +33,7 @@ class Home:
         recording = self._recording = Recording(settings.folder / "events.csv", settings.zone)
         channels, mqtt = web_channels(settings), settings.serve.mqtt
         self._ledger = Ledger(settings, store, [*channels, *[BROKER] * bool(mqtt)])
-        self._keeper = Keeper(settings, store, recording, self._ledger)
+        self._keeper = Keeper(settings, store, recording, self._ledger, partial(self._inbox.put, None))
         self._mqtt: tuple[Broker, Feed, Panel] | None = None
         if mqtt:
             broker = Broker(settings, mqtt, store.state.client, self._inbox.put)
@@ -56,7 +56,8 @@ class Home:
                 self._mqtt[0].open()
             wait = 0.0
             while not self._stop.is_set():
-                wait = self._turn_with_broker(*self._mqtt, wait) if self._mqtt else self._turn_alone(wait)
+                news = self._news(wait)
+                wait = self._turn_with_broker(*self._mqtt, news) if self._mqtt else self._turn_alone()
                 self._turned = time.monotonic()
                 if self._turned - self._noted > min(_NOTE_S, self._settings.patience / 4):
                     self._note()
@@ -72,18 +73,20 @@ class Home:
         with self._store.changed:
             self._store.changed.notify_all()
 
-    def _turn_alone(self, wait: float) -> float:
-        self._stop.wait(wait)
-        wait = self._keeper.poll({}, deque(), lambda: None)
-        self._recording.flush()
-        return wait
-
-    def _turn_with_broker(self, broker: Broker, feed: Feed, panel: Panel, wait: float) -> float:
+    def _news(self, wait: float) -> list[News]:
         taken = []
         with suppress(Empty):
             taken.append(self._inbox.get(timeout=wait))
             taken += [self._inbox.get() for _ in range(self._inbox.qsize())]
-        for news in filter(None, taken):
+        return list(filter(None, taken))
+
+    def _turn_alone(self) -> float:
+        wait = self._keeper.poll({}, deque(), lambda: None)
+        self._recording.flush()
+        return wait
+
+    def _turn_with_broker(self, broker: Broker, feed: Feed, panel: Panel, taken: list[News]) -> float:
+        for news in taken:
             panel.take(news)
         feed.poll()
         wait = self._keeper.poll(feed.states, feed.changes, panel.show)

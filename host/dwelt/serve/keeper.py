@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from datetime import datetime
 
 from dwelt.board.link import Link, Message, connect
+from dwelt.board.ports import is_sim
 from dwelt.errors import UserError
 from dwelt.feedback import log
 from dwelt.names import key
@@ -13,6 +14,7 @@ from dwelt.serve.attachment import Attachment
 from dwelt.serve.backfill import fill
 from dwelt.serve.feed import Change
 from dwelt.serve.ledger import Ledger
+from dwelt.serve.pump import Pump
 from dwelt.serve.recording import Recording
 from dwelt.serve.residents import Resident
 from dwelt.serve.settings import Settings, activities_of
@@ -25,7 +27,11 @@ _RETRY_S = 1
 
 
 class Keeper:
-    def __init__(self, settings: Settings, store: Store, recording: Recording, ledger: Ledger) -> None:
+    def __init__(
+        self, settings: Settings, store: Store, recording: Recording, ledger: Ledger, wake: Callable[[], None]
+    ) -> None:
+        """`wake` is called, from any thread, when `poll` is due early."""
+        self._wake = wake
         self._settings, self._store, self._recording, self._ledger = settings, store, recording, ledger
         self._name, self._trouble = settings.serve.name, Trouble()
         self._streamed = {key(name) for name in settings.entities}
@@ -64,7 +70,10 @@ class Keeper:
         self.residents.clear()
 
     def _attach(self) -> None:
-        self._link = self._link or connect(self._settings.port)
+        if not self._link:
+            self._link = connect(self._settings.port)
+            if not is_sim(self._link.port):
+                self._link.wire = Pump(self._link.wire, self._wake)
         board = Attachment(self._link, self._settings.patience)
         status, state, recording = board.status, self._store.state, self._recording
         wired = [name for name in status["sensors"] if key(name) not in self._streamed]
