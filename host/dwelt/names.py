@@ -6,8 +6,8 @@ from collections.abc import Iterable
 
 
 def key(name: str) -> str:
-    """What two spellings of one name share: case, runs of spaces and the coding of accents do not count."""
-    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+    """What two spellings of one name share. Case, spaces, a last full stop and coding do not count."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).removesuffix(".")
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

@@ -18,7 +18,7 @@ from dwelt.errors import UserError
 
 MAX_ROWS = 60_000_000
 _TITLE_LINES = 30  # how far down the header may be
-_BLOCK_ROWS = 512  # few enough to be freed before the garbage collector looks at them
+_BLOCK_ROWS = 256  # few enough to be freed before the garbage collector looks at them
 
 
 @dataclass(frozen=True)
@@ -131,7 +131,9 @@ def _line_numbers(
     numbers = (before + 1 + np.cumsum(spans) - spans).astype(np.int32)
     for number, row in zip(numbers, rows, strict=True):
         if any("\n" in row[place].strip() for place in wanted if place < len(row)):
-            raise UserError(f"{path}, line {number}: a quote is never closed. Close or remove it.")
+            raise UserError(
+                f"{path}, line {number}: a quote is never closed on this line. Close or remove it."
+            )
     return numbers
 
 
@@ -163,14 +165,20 @@ class _Coder:
     _MOST_TRACKED = 50_000
 
     def __init__(self) -> None:
+        self._rows = 0
         self._known: dict[str, int] = {}
         self._texts: list[str] = []
         self._codes: list[NDArray[np.int32]] = []
 
     def extend(self, cells: Iterable[str]) -> None:
         texts = list(cells)
+        self._rows += len(texts)
         if len(self._known) > self._MOST_TRACKED:
             self._known.clear()
+        if len(self._texts) > max(self._MOST_TRACKED, 0.8 * self._rows):
+            self._codes.append(np.arange(len(self._texts), len(self._texts) + len(texts), dtype=np.int32))
+            self._texts += map(str.strip, texts)
+            return
         fresh = [text for text in dict.fromkeys(texts) if text not in self._known]
         self._known.update(zip(fresh, range(len(self._texts), len(self._texts) + len(fresh)), strict=True))
         self._texts += map(str.strip, fresh)
