@@ -8,7 +8,7 @@ import pytest
 from dwelt.errors import UserError
 from dwelt.recordings.events import read_events
 from rig.mosquitto import Mosquitto
-from serve.harness import BED, HUMIDITY, TAP, HomeAssistant, recorded, rows, served, until
+from serve.harness import BED, HUMIDITY, TAP, HomeAssistant, dwelt, recorded, rows, served, until
 
 ACTIVITY, SLEEP = "sensor.dwelt_home_activity", "binary_sensor.dwelt_home_sleep"
 ALERT, HEALTH = "binary_sensor.dwelt_home_alert", "binary_sensor.dwelt_home_sensor_problem"
@@ -148,6 +148,14 @@ def test_a_snooze_and_a_label_outlive_a_restart(tmp_path, configure, ha, web):
         ha.command(SNOOZE, "OFF")
         until(lambda: len({each["id"] for each in web.alerts("no_movement")}) == 2)
     assert [row[2] for row in rows(tmp_path / "dwelt-home/labels.csv")] == ["'=tea"]
+
+
+def test_a_built_in_board_keeps_the_model_that_it_was_flashed_with(configure, model, ha):
+    dwelt("flash", model, "--port", "sim")
+    config = configure(rest="[board]\nport = 'sim'")
+    config.write_text(config.read_text().replace("model =", "# model ="))
+    with served(config):
+        ha.wait(SLEEP, "unknown")
 
 
 def test_two_boards_keep_apart_and_a_folder_has_one_server(configure, ha):

@@ -1,6 +1,9 @@
 """Each part goes down during an alert."""
 
 import json
+from datetime import UTC, datetime, timedelta
+
+import pytest
 
 from serve.harness import BED, HUMIDITY, TAP, dwelt, process, recorded, served, until
 
@@ -71,6 +74,23 @@ def test_serve_is_killed_and_its_built_in_board_with_it(tmp_path, configure, ha,
     assert cleared["id"] == first["id"]
     assert ids(each for each in web.alerts("no_movement") if each["time"] < cleared["time"]) == {first["id"]}
     assert recorded(tmp_path, BED) == ["on", "off"]
+
+
+@pytest.mark.parametrize(("hours_off", "expected"), [(0, ["no_movement"]), (5, ["power_gap"])])
+def test_stillness_outlasts_a_restart_but_a_gap_does_not_count(
+    tmp_path, configure, ha, web, hours_off, expected
+):
+    now, folder = datetime.now(UTC), tmp_path / "dwelt-home"
+    moved, heard = now - timedelta(hours=13), (now - timedelta(hours=hours_off)).timestamp()
+    folder.mkdir()
+    (folder / "events.csv").write_text(f"time,sensor,value\n{moved},{BED},off\n{moved},{BED},on\n")
+    (folder / "state.json").write_text(json.dumps({"boot": "earlier", "heard": heard}))
+    ha.find("sleep")
+    with served(configure("silent_after = '1h'", "[alerts]\nno_movement = '12h'")):
+        ha.wait("sensor.dwelt_home_activity", "sleep")
+        ha.command("button.dwelt_home_send_a_test_alert", "PRESS")
+        until(lambda: web.alerts("test"))
+    assert [json.loads(request.body)["alert"] for request in web.requests] == [*expected, "test"]
 
 
 def test_from_a_picos_pin_to_the_webhook_through_a_kill_and_a_power_cut(

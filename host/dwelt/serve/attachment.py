@@ -99,7 +99,6 @@ class Attachment:
         return True
 
     def _set_clock(self) -> None:
-        self.link.ask("log")  # ends the batch, so that its times stay those that we have recorded
         self.link.set_clock(self._zone)
         self._clock_set = time.monotonic()
         self._skew = time.time() - self._clock_set

@@ -14,7 +14,7 @@ from dwelt.errors import UserError
 from dwelt.feedback import log
 from dwelt.names import key
 from dwelt.serve.home import Home
-from dwelt.serve.settings import Settings, check_apart
+from dwelt.serve.settings import Settings, built_in_model, check_apart
 from dwelt.serve.web import web_channels
 
 
@@ -95,6 +95,9 @@ def _prepare(settings: Settings) -> None:
 def _flash_built_in(settings: Settings) -> None:
     """The model's sensors need not be listed in the config, since none has a wire."""
     config, model = settings.config, settings.model
+    flashed = built_in_model(settings.port)
+    if not config.model_fields_set and (not model or (flashed and flashed.stem == model.id)):
+        return  # with no config, it keeps the wiring and the limits that it was flashed with
     listed = {key(name) for name in config.sensors}
     modelled = [sensor["name"] for sensor in model.about.get("sensors", [])] if model else []
     sensors = config.sensors | {name: Sensor(wired=False) for name in modelled if key(name) not in listed}

@@ -8,7 +8,8 @@ from zoneinfo import ZoneInfo
 
 import httpx
 
-from dwelt.board.ports import SIM
+from dwelt.board.ports import SIM, is_sim
+from dwelt.board.sim import flash_folder
 from dwelt.config.schema import Config
 from dwelt.config.serve import SECRETS_FILE, Serve
 from dwelt.errors import UserError
@@ -17,6 +18,7 @@ from dwelt.names import key, suggest
 from dwelt.serve.secrets import Secrets, read_secrets
 from dwelt.serve.statestream import entities_of
 from dwelt.zones import find_zone
+from dwelt_firmware import installer
 from dwelt_firmware.motion.announcer import IDLE
 from dwelt_firmware.motion.recogniser import NEGATIVE
 
@@ -52,7 +54,8 @@ def gather(config: Config, model_path: Path | None = None, port: str | None = No
     def path(text: str) -> Path:
         return beside / Path(text).expanduser()
 
-    model_path = model_path or (path(serve.model) if serve.model else None)
+    port = port or config.board.port
+    model_path = model_path or (path(serve.model) if serve.model else built_in_model(port))
     model = open_model(model_path) if model_path else None
     secrets = read_secrets(path(serve.secrets or SECRETS_FILE), needed=bool(serve.secrets))
     if serve.mqtt and secrets.mqtt_password and not serve.mqtt.username:
@@ -68,10 +71,22 @@ def gather(config: Config, model_path: Path | None = None, port: str | None = No
         _check_holds(config, model)
     # A board that is only unplugged must be missed, and never be replaced by the built-in one.
     no_hardware = entities and not any(sensor.wired for sensor in config.sensors.values())
-    port = port or config.board.port or (f"{SIM}:{serve.name}" if no_hardware else None)
+    port = port or (f"{SIM}:{serve.name}" if no_hardware else None)
     folder = path(serve.folder or f"dwelt-{serve.name}")
     tls = _trust(path(serve.ca_file) if serve.ca_file else None)
     return Settings(config, model, port, folder, secrets, tls, entities)
+
+
+def built_in_model(port: str | None) -> Path | None:
+    """The file of the model that a built-in board has been flashed with."""
+    if not port or not is_sim(port):
+        return None
+    state = installer.survey(str(flash_folder(port)))["state"] if flash_folder(port).is_dir() else None
+    return (
+        flash_folder(port) / installer.FOLDER[1:] / f"{state['model']}.dwelt"
+        if state and state["model"]
+        else None
+    )
 
 
 def activities_of(model: StoredModel) -> dict[str, list[str]]:
