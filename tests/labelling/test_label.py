@@ -1,23 +1,25 @@
 import csv
 import io
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 
-from dwelt.cli import dwelt
 from dwelt.labelling.doubts import Doubt, find_doubts
 from dwelt.labelling.interview import interview
 from dwelt.labelling.marks import LabelsFile
 from labelling.flat import CONFIG
+from support import dwelt
+
+
+def typing(typed):
+    return patch("sys.stdin", io.TextIOWrapper(io.BytesIO(typed), "utf-8"))
 
 
 def label(flat, path, typed, *more):
-    arguments = ["label", "--events", flat.events_path, "--labels", path, *more]
-    result = CliRunner().invoke(dwelt, list(map(str, arguments)), typed, catch_exceptions=False)
-    assert result.exit_code == 0
-    return result
+    with typing(typed.encode()):
+        return dwelt("label", "--events", flat.events_path, "--labels", path, *more)
 
 
 def test_answers_are_added_and_no_row_is_lost(flat, tmp_path):
@@ -26,8 +28,8 @@ def test_answers_are_added_and_no_row_is_lost(flat, tmp_path):
     result = label(flat, path, "SHOWER\n\nnap\n")  # and the input ends with questions left
     assert path.read_text().startswith(before)
     assert [row[2] for row in csv.reader(path.read_text()[len(before) :].splitlines())] == ["shower", "nap"]
-    assert "The model's guess:" in result.stdout
-    assert "Added 2 rows" in result.stderr
+    assert "The model's guess:" in result.out
+    assert "Added 2 rows" in result.err
 
 
 @pytest.mark.parametrize("more", [[], ["--config", CONFIG]])
@@ -68,10 +70,10 @@ def test_doubts_are_wrong_more_often_than_other_guesses(flat):
         (b"nap 31:00-32:00\n00:02 to 00:30", "2026-02-03T00:02:00,2026-02-03T00:30:00,sleep"),
     ],
 )
-def test_what_can_be_typed(flat, tmp_path, monkeypatch, capsys, typed, row):
-    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(typed), "utf-8"))
+def test_what_can_be_typed(flat, tmp_path, capsys, typed, row):
     start = int(np.datetime64("2026-02-02T23:50", "ms").astype(int))
     doubt = Doubt(start, start + 1_200_000, [("sleep", 0.6)], None, 1)
-    assert interview(flat.events, ["sleep", "shower"], [doubt], LabelsFile(tmp_path / "l.csv")) == 1
+    with typing(typed):
+        assert interview(flat.events, ["sleep", "shower"], [doubt], LabelsFile(tmp_path / "l.csv")) == 1
     assert (tmp_path / "l.csv").read_text().splitlines()[1:] == [row]
     assert "Mon 2026-02-02 23:50 to 00:10 (20m)" in capsys.readouterr().out
