@@ -25,18 +25,17 @@ Floats = NDArray[np.float32]
 Loss = Callable[[Floats, Floats], tuple[float, Floats, Floats]]
 
 
-def fit_tables(examples: Examples, cases: Cases) -> Tables:
-    return _regress(examples, cases, np.zeros_like(cases.weights), _PENALTY)
-
-
 def fit_ahead(examples: Examples, cases: Cases, now: Tables) -> Tables:
     """Tables over the later situations, which learn only what hindsight adds to `now`."""
     known = -_TRUST * (examples.design[cases.now] @ now.rows + now.bias)
-    added = _regress(examples, cases, known, _AHEAD_PENALTY)
+    added = fit_tables(examples, cases, known, _AHEAD_PENALTY)
     return Tables(added.rows / _TRUST, added.bias / _TRUST)
 
 
-def _regress(examples: Examples, cases: Cases, known: Floats, penalty: float) -> Tables:
+def fit_tables(
+    examples: Examples, cases: Cases, known: Floats | float = 0, penalty: float = _PENALTY
+) -> Tables:
+    """Tables over the cases' later situations, which add to scores that are already `known`."""
     targets = np.ascontiguousarray(cases.weights.T)  # numpy is quicker along the long side
     weights = targets.sum(axis=0)
 

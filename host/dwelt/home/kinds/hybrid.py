@@ -9,6 +9,7 @@ from dwelt.home.examples import Examples
 from dwelt.home.labels import Labels
 from dwelt.home.logistic import fit_ahead, fit_tables
 from dwelt.home.model import Graph, Resident
+from dwelt.home.timeless import fit_timeless
 from dwelt.home.weights import weigh
 
 _GRAPH_WEIGHT = 0.17  # the features already remember the past, so the graph gets a small say
@@ -21,7 +22,8 @@ def fit_resident(
     lanes = labels.of_step if lanes is None else lanes
     graph = replace(graph, start=_GRAPH_WEIGHT * graph.start, moves=_GRAPH_WEIGHT * graph.moves)
     width = int(graph.lane.max()) + 1
-    now = fit_tables(examples, weigh(examples, lanes, width))
+    cases = weigh(examples, lanes, width)
+    now = fit_timeless(examples, cases, fit_tables(examples, cases))
     resident = Resident(labels.resident, labels.activities, graph, now)
     if examples.look_ahead and len((cases := weigh(examples, lanes, width, examples.look_ahead)).now):
         return replace(resident, ahead=fit_ahead(examples, cases, now), look_ahead=examples.look_ahead)
