@@ -1,4 +1,4 @@
-"""Read the container of a `.dwelt` file: a description and named tables. See docs/model-file.md."""
+"""Read the container of a `.dwelt` file: a description and named tables. See docs/design.md."""
 
 import binascii
 import hashlib

@@ -62,6 +62,11 @@ def run_demo(folder: Path | None) -> None:
     )
 
 
+def _lived(home: synthetic.Recording, second: int) -> str:
+    start, name = next((start, name) for start, end, name in home.labels if start <= second < end)
+    return f"{name}, since {start // 3600 % 24:02}:{start // 60 % 60:02}"
+
+
 def _watch_day(home: synthetic.Recording) -> None:
     start, wire = _DAYS * _DAY_S, SimWire(_PORT, paused=True)
     zone = find_zone(None)
@@ -86,7 +91,10 @@ def _watch_day(home: synthetic.Recording) -> None:
                 if message["type"] == "activity" and message["activity"] != said:
                     said = message["activity"]
                     clock, sure = f"{minute // 60:02}:{minute % 60:02}", message["confidence"]
-                    print(f"{clock}  {said:<16}{sure:<12.0%}{truth[minute]}", flush=True)
+                    print(
+                        f"{clock}  {said:<16}{sure:<12.0%}{_lived(home, start + 60 * minute + 59)}",
+                        flush=True,
+                    )
                     time.sleep(_PAUSE_S * sys.stdout.isatty())
             right += said == truth[minute]
     print(f"\nRight in {right} of the day's 1440 minutes, at once and before settling.", flush=True)

@@ -176,3 +176,13 @@ def test_doctor_scans_a_blank_board(pico, tmp_path):
     assert all(
         words in result.out for words in ("Run `dwelt flash`", "sht4x at 0x44", "No bme280 answers at 0x76")
     )
+
+
+def test_a_batch_erases_two_blocks_at_most(board):
+    with reach(board.port, 30)[0] as link:
+        before = board.stats()["flash_erases"]
+        for batch in range(30):
+            board.set_pin(PINS["fridge"], batch % 2)
+            board.sleep(0.1)
+            link.ask("log", again=False)
+    assert 30 <= board.stats()["flash_erases"] - before <= 60

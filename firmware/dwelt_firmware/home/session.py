@@ -52,7 +52,8 @@ class Live:
     def clock_changed(self) -> None:
         now = self._app.clock.time_of_day()
         if now is not None:
-            self._left = self._step_ms - now % self._step_ms
+            if self._tracker.steps:  # the first stays short
+                self._left = self._step_ms - now % self._step_ms
             self._play(TIME_OF_DAY << OFFSET_BITS, now - now % self._step_ms)
 
     def poll(self, elapsed: int) -> int:
@@ -65,6 +66,8 @@ class Live:
             if self._silent_ms >= _REPEAT_MS:
                 for resident in range(len(self._tracker.engine.decoders)):
                     self._send(self._tracker.message(resident))
+            if self._tracker.steps == 1:
+                self.clock_changed()
         return self._left
 
     def status(self) -> "Message":

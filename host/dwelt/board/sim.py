@@ -99,6 +99,8 @@ class SimWire:
             raise UserError(f"The built-in board is blank. Run `dwelt flash MODEL --port {port}` first.")
         self.board = board or SimBoard(folder)
         self.app = App(cast(Any, self.board))
+        for switch in self.app.state["wiring"]["switches"]:
+            self.board.levels[switch["pin"]] = int(switch["invert"])  # every sensor starts off
         self._started = None if paused else time.monotonic()
         self._touched = self.board.now_ms
 
