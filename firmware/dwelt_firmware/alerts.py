@@ -33,6 +33,7 @@ class Watch:
         self._still_from = 0  # the same, or when we could see again
         self._last = -1
         self._doing: dict[str, str | None] = {}
+        self._last_seen: dict[str, Any] = {}  # what each resident was doing just after the last movement
         self._spells: dict[
             tuple[str, str], list[int]
         ] = {}  # when an activity began, and left the answer or -1
@@ -89,6 +90,8 @@ class Watch:
             self.snoozed = max(0, self.snoozed - seconds)
             self._start_afresh()
             return
+        if self.now - seconds - self._moved < _FLICKER_S:
+            self._last_seen.update(self._doing)
         if self._spells:
             self._check_spells()
         if self.standing:
@@ -134,7 +137,10 @@ class Watch:
         for sensor, value, resident, activity, seconds in self._limits["markers"]:
             marked = sensor == self._last and value == self._values[sensor]
             if marked and self.now - self._still_from >= seconds:
-                self._raise_too_long((resident, activity))
+                seen = self._last_seen.get(resident, "")  # one motion sensor marks both shower and toilet
+                self._raise_too_long(
+                    (resident, seen if seen in self._limits["too_long"][resident] else activity)
+                )
 
     def _raise_too_long(self, subject: "tuple[str, str]") -> None:
         if not self._alarmed():

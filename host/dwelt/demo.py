@@ -6,19 +6,24 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from dwelt import synthetic
-from dwelt.board.flash import Job, flash
+from dwelt.alerts.learn import with_limits
+from dwelt.alerts.run import find_alerts
+from dwelt.board.flash import flash
 from dwelt.board.link import Link
 from dwelt.board.sim import SimWire
+from dwelt.board.state import Job
 from dwelt.durations import MINUTE, SECOND
 from dwelt.errors import UserError
 from dwelt.feedback import say, working
 from dwelt.files import data_folder, save
 from dwelt.home.compiler import compile_model
 from dwelt.home.examples import Recording
+from dwelt.home.run import stretches_for, timelines
 from dwelt.home.train import label_steps, train
 from dwelt.models import open_model
 from dwelt.recordings.events import read_events
 from dwelt.recordings.labels import read_labels
+from dwelt.report.week import week_page
 from dwelt.zones import find_zone
 
 _PORT = "sim:demo"  # a board of its own, so that nothing of the user's is touched
@@ -44,19 +49,27 @@ def run_demo(folder: Path | None) -> None:
 
     say("2. Training.")
     with working("Training"):
-        recording = Recording(read_events([events]), MINUTE)
+        read = read_events([events])
+        recording = Recording(read, MINUTE)
         labelled = label_steps(recording, read_labels(labels, recording.calendar))
-        save(model, compile_model(train(recording, [labelled])))
+        save(model, compile_model(with_limits(train(recording, [labelled]), recording, [labelled])))
 
     say("3. Flashing the built-in board.")
     flash(Job(open_model(model)), _PORT)
 
     say("4. Playing a day that it has not seen into its pins.\n")
     _watch_day(home)
+
+    say("\n5. Writing a report of the last week.")
+    file = open_model(model).file
+    stretches = stretches_for(file, read)
+    week = timelines(file, stretches, file.about["lag_steps"])
+    save(folder / "week.html", week_page(week, read.calendar, find_alerts(file, stretches)).encode())
+    say(f"Open {(folder / 'week.html').resolve().as_uri()}")
     say(
         f"\nThe files are in {folder}. There, try:\n"
         "  dwelt inspect home.dwelt\n"
-        "  dwelt eval --events events.csv --labels labels.csv\n"
+        "  dwelt eval --events events.csv --labels labels.csv --report report.html\n"
         "  dwelt flash home.dwelt --port sim\n"
         "  dwelt monitor --port sim"
     )

@@ -19,6 +19,7 @@ def flash(model_path: Path | None, port: str | None, config_path: Path | None, r
     With no MODEL the board keeps the one that it has, or only logs its sensors.
     """
     from dwelt.board import flash as flashing
+    from dwelt.board.state import Job
     from dwelt.feedback import say
     from dwelt.models import open_model
 
@@ -27,11 +28,7 @@ def flash(model_path: Path | None, port: str | None, config_path: Path | None, r
     config = options.load_config(config_path)
     if not (model_path or config or rollback):
         raise click.UsageError("Name a MODEL, or write a dwelt.toml with `dwelt init`.")
-    job = (
-        flashing.Job(rollback=True)
-        if rollback
-        else flashing.Job(open_model(model_path) if model_path else None, config)
-    )
+    job = Job(rollback=True) if rollback else Job(open_model(model_path) if model_path else None, config)
     if status := flashing.flash(job, options.port_name(port, config)):
         doing = (
             f"running model {status['model']}" if status["model"] else "logging its sensors, with no model"

@@ -1,6 +1,7 @@
 """`eval`."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ from dwelt.cli import options, recordings
 from dwelt.home.kinds import KINDS
 
 if TYPE_CHECKING:
+    from dwelt.config.schema import Config
     from dwelt.home.trials import Trial
 
 
@@ -29,6 +31,7 @@ if TYPE_CHECKING:
     "--first", type=click.IntRange(1), metavar="N", help="Train on each person's first N takes of each label."
 )
 @click.option("--predictions", type=options.FILE, help="Write the held-out answers to this CSV.")
+@options.report
 @options.timezone
 @options.config
 @options.as_json
@@ -44,6 +47,7 @@ def evaluate(
     preset: str,
     first: int | None,
     predictions: Path | None,
+    report: Path | None,
     timezone: str | None,
     config_path: Path | None,
     as_json: bool,
@@ -51,8 +55,12 @@ def evaluate(
     """Test on each day, or each person, a model that was trained on the others."""
     from dwelt.files import check_output, save
 
-    if predictions:
-        check_output(predictions, *events, *labels.values(), takes, config_path)
+    for output in filter(None, [predictions, report]):
+        check_output(output, *events, *labels.values(), takes, config_path)
+    if report:
+        options.refuse("report", takes=takes, segments=segments)
+        if len(labels) > 1 or kind == "all":
+            raise click.UsageError("--report shows one resident and one kind of model at a time.")
     if takes:
         from dwelt.motion import commands
 
@@ -64,8 +72,12 @@ def evaluate(
     options.refuse("events", rate=rate, preset=preset, first=first)
     if kind == "all":
         options.refuse("model all", predictions=predictions)
-    home = recordings.read_home(events, labels, step, timezone, options.load_config(config_path))
-    trials = _try_kinds(home, KINDS if kind == "all" else [kind or home.default_kind], lag, segments)
+    config = options.load_config(config_path)
+    home = recordings.read_home(events, labels, step, timezone, config)
+    if report:
+        trials = _try_and_report(home, kind or home.default_kind, lag, config, report)
+    else:
+        trials = _try_kinds(home, KINDS if kind == "all" else [kind or home.default_kind], lag, segments)
     if predictions:
         from dwelt.recordings.labels import to_csv
 
@@ -83,10 +95,13 @@ def evaluate(
 def _try_kinds(home: recordings.Home, kinds: Sequence[str], lag: int | None, segments: bool) -> "list[Trial]":
     from dwelt.feedback import log
     from dwelt.home.trials import try_segments, try_steps
+    from dwelt.labelling.complete import with_learnable
+    from dwelt.labelling.trial import learn
 
     if segments and lag is not None:
         log.warning("--lag has no effect with --segments, which names a whole day's segments at once.")
     residents = [] if segments else home.residents()
+    residents = [with_learnable(home.recording, labels, home.descriptions) for labels in residents]
     trials = []
     for kind in kinds:
         if len(kinds) > 1:
@@ -94,5 +109,30 @@ def _try_kinds(home: recordings.Home, kinds: Sequence[str], lag: int | None, seg
         if segments:
             trials += try_segments(home.recording, home.timelines, kind, home.parts)
         else:
-            trials += try_steps(home.recording, residents, kind, lag)
+            trials += try_steps(home.recording, residents, kind, lag, partial(learn, home.descriptions))
     return trials
+
+
+def _try_and_report(
+    home: recordings.Home, kind: str, lag: int | None, config: "Config | None", path: Path
+) -> "list[Trial]":
+    from dwelt.feedback import say, working
+    from dwelt.files import save
+    from dwelt.home.trials import try_steps
+    from dwelt.labelling.complete import with_learnable
+    from dwelt.report.evaluation import evaluation_page
+    from dwelt.report.findings import sensor_worths
+    from dwelt.report.rehearsal import Rehearsal
+
+    recording, described = home.recording, home.descriptions
+    labels = with_learnable(recording, home.residents()[0], described)
+    rehearsal = Rehearsal(
+        described, config.alerts.model_dump() if config else {}, config.source if config else None
+    )
+    (trial,) = try_steps(recording, [labels], kind, lag, rehearsal.learn)
+    with working("Trying without each sensor"):
+        worths = sensor_worths(home.events, recording, labels, described, kind)
+    answers = trial.answers.at_steps(recording.starts, recording.step_ms)
+    save(path, evaluation_page(recording, labels, answers, worths, rehearsal.alerts).encode())
+    say(f"Wrote {path}.")
+    return [trial]

@@ -39,6 +39,7 @@ lag = click.option(
 limit = click.option(
     "--for", "limit", callback=duration, metavar="TIME", help="Stop after this long. [default: at Ctrl-C]"
 )
+report = click.option("--report", type=FILE, metavar="HTML", help="Also write a report, as one web page.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from dwelt.config.schema import Config
     from dwelt.home.examples import Recording
     from dwelt.home.labels import Labels
+    from dwelt.labelling.descriptions import Descriptions
+    from dwelt.recordings.events import Events
     from dwelt.recordings.labels import Timeline
 
 
@@ -32,7 +34,7 @@ def _residents(_context: object, _option: object, texts: Sequence[str]) -> dict[
             path = Path(text)
             name = Path(path.name.removesuffix(".gz")).stem if len(texts) > 1 else ""
         if key(name) in map(key, files):
-            raise click.BadParameter(f"two residents are both called {name}. Name each, as in ann={path}.")
+            raise click.BadParameter(f"two residents are both called {name}. Name each, as in NAME={path}.")
         files[name.strip()] = path
     return files
 
@@ -58,23 +60,24 @@ step = click.option("--step", default="60s", callback=options.duration, metavar=
 
 @dataclass(frozen=True)
 class Home:
-    """A recording, each resident's labels, and the parts that the config declares."""
+    """A recording, each resident's labels, and the parts and activities that the config declares."""
 
     recording: "Recording"
     timelines: "dict[str, Timeline]"
     parts: dict[str, list[str]]
+    events: "Events"
+    descriptions: "Descriptions"
 
     @property
     def default_kind(self) -> str:
         return "hhmm" if self.parts else DEFAULT_KIND
 
     def residents(self) -> "list[Labels]":
-        from dwelt.home.labels import label_steps
+        """The labels as people gave them."""
+        from dwelt.labelling.complete import diary_steps
 
-        return [
-            label_steps(self.recording, timeline, name).with_parts(self.parts)
-            for name, timeline in self.timelines.items()
-        ]
+        given = [diary_steps(self.recording, timeline, name) for name, timeline in self.timelines.items()]
+        return [labels.with_parts(self.parts) for labels in given] if self.parts else given
 
 
 def read_home(
@@ -88,6 +91,7 @@ def read_home(
 
     with working("Reading"):
         from dwelt.home.examples import Recording
+        from dwelt.labelling.descriptions import descriptions_in
         from dwelt.recordings.events import read_events
         from dwelt.recordings.labels import read_labels
         from dwelt_firmware.home.engine import MAX_RESIDENTS
@@ -96,6 +100,9 @@ def read_home(
             raise UserError(
                 f"There are labels for {len(labels)} residents, over the limit of {MAX_RESIDENTS}."
             )
-        recording = Recording(read_events(events, options.zone_name(timezone, config)), step)
+        read = read_events(events, options.zone_name(timezone, config))
+        recording = Recording(read, step)
         timelines = {name: read_labels(path, recording.calendar) for name, path in labels.items()}
-        return Home(recording, timelines, config.parts if config else {})
+        return Home(
+            recording, timelines, config.parts if config else {}, read, descriptions_in(config, read.sensors)
+        )

@@ -14,6 +14,7 @@ from dwelt.errors import UserError
 @options.events
 @options.lag
 @click.option("--alerts", is_flag=True, help="Print the alerts that a board would have raised.")
+@options.report
 @options.takes
 @options.rate
 @click.option("--port", help="Run on this board, flashing it if need be. `sim` is the built-in one.")
@@ -24,6 +25,7 @@ def run(
     events: tuple[Path, ...],
     lag: int | None,
     alerts: bool,
+    report: Path | None,
     takes: Path | None,
     rate: float | None,
     port: str | None,
@@ -41,16 +43,19 @@ def run(
     if takes:
         from dwelt.motion import commands
 
-        options.refuse("takes", events=events, lag=lag, alerts=alerts)
+        options.refuse("takes", events=events, lag=lag, alerts=alerts, report=report)
         commands.run(model.content, takes, rate, port)
         return
     from dwelt.alerts import run as alerting
-    from dwelt.feedback import working
+    from dwelt.feedback import say, working
+    from dwelt.files import check_output, save
     from dwelt.home import run as running
     from dwelt.recordings.events import read_events
     from dwelt.recordings.labels import to_csv
 
     options.need(events=events)
+    if report:
+        check_output(report, model_path, *events, config_path)
     config = options.load_config(config_path)
     lag_steps = running.lag_in_steps(lag, model.about["step_ms"], model.about["lag_steps"])
     with working("Reading"):
@@ -64,11 +69,15 @@ def run(
             player = stack.enter_context(flash.running(model, config, port)).replay
         else:
             stack.enter_context(working("Decoding"))
-        if alerts:
+        if alerts or report:
             settings, source = (config.alerts.model_dump(), config.source) if config else ({}, None)
             raised = alerting.find_alerts(model.file, stretches, settings, source, player)
-            text = alerting.to_csv(raised, recording.calendar)
-        else:
+        if report or not alerts:
             timelines = running.timelines(model.file, stretches, lag_steps, player, parts=True)
-            text = to_csv(timelines, recording.calendar, [each["name"] for each in model.about["residents"]])
-    print(text, end="")
+    calendar, names = recording.calendar, [each["name"] for each in model.about["residents"]]
+    if report:
+        from dwelt.report.week import week_page
+
+        save(report, week_page(timelines, calendar, raised, names).encode())
+        say(f"Wrote {report}.")
+    print(alerting.to_csv(raised, calendar) if alerts else to_csv(timelines, calendar, names), end="")

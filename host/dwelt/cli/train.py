@@ -1,10 +1,17 @@
 """`train`."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from dwelt.cli import options, recordings
+from dwelt.home.kinds import DEFAULT_KIND
+
+if TYPE_CHECKING:
+    from dwelt.config.schema import Config
+    from dwelt.home.labels import Labels
+    from dwelt.models import StoredModel
 
 
 @click.command()
@@ -30,12 +37,13 @@ def train(
     config_path: Path | None,
     output: Path,
 ) -> None:
-    """Learn a model from a recording and its labels."""
+    """Learn a model from a recording and its labels, or from the config's descriptions."""
     from dwelt.feedback import say, working
     from dwelt.files import check_output, save
     from dwelt.models import check_model
 
     check_output(output, *events, *labels.values(), takes, config_path)
+    home, residents = None, []
     if takes:
         from dwelt.motion import commands
 
@@ -43,17 +51,55 @@ def train(
         options.refuse("takes", events=events, labels=tuple(labels), model=kind)
         content = commands.train(takes, rate, preset)
     else:
-        options.need(events=events, labels=labels)
+        config = options.load_config(config_path)
+        if labels or not (config_path or (config and config.activities)):
+            options.need(events=events, labels=labels)
         options.refuse("events", rate=rate, preset=preset)
-        home = recordings.read_home(events, labels, step, timezone, options.load_config(config_path))
-        residents = home.residents()
+        if events:
+            home = recordings.read_home(events, labels, step, timezone, config)
+            residents = home.residents()
         with working("Training"):
-            from dwelt.home import train as training
-            from dwelt.home.compiler import compile_model
-
-            content = compile_model(training.train(home.recording, residents, kind or home.default_kind))
+            content = _learn(home, residents, config, step, kind)
     model = check_model(content)
     save(output, content)
     count = sum(len(each["activities"]) for each in model.about.get("residents", [model.about]))
     count -= bool(takes) and "negative" in model.about["activities"]
     say(f"Wrote {output}: {count} activities, {len(content) / 1024:.1f} KiB, id {model.id}.")
+    if home:
+        _compare(model, home, residents)
+
+
+def _learn(
+    home: recordings.Home | None, given: "list[Labels]", config: "Config | None", step: int, kind: str | None
+) -> bytes:
+    from dwelt.alerts.learn import with_limits
+    from dwelt.home import train as training
+    from dwelt.home.compiler import compile_model
+    from dwelt.labelling.complete import complete, tell
+    from dwelt.labelling.described import from_descriptions, wants_synthetic_days
+
+    timeline = next(iter(home.timelines.values()), None) if home else None
+    recorded = None
+    if config and len(given) < 2 and wants_synthetic_days(config, timeline):
+        recording, filled, recorded = from_descriptions(config, home.events if home else None, step, timeline)
+        residents, kind = [filled], kind or DEFAULT_KIND
+    else:
+        assert home  # without a config, events were asked for
+        recording, kind = home.recording, kind or home.default_kind
+        residents = [complete(recording, labels, home.descriptions) for labels in given]
+        for labels, filled in zip(given, residents, strict=True):
+            tell(recording, labels, filled, home.descriptions)
+    return compile_model(
+        with_limits(training.train(recording, residents, kind), recording, residents, recorded)
+    )
+
+
+def _compare(model: "StoredModel", home: recordings.Home, residents: "list[Labels]") -> None:
+    from dwelt.feedback import say, working
+    from dwelt.labelling.compare import compare, last_flashed
+
+    for labels in residents:
+        with working("Comparing with the model last flashed"):
+            found = compare(model, last_flashed(), home.events, home.recording, labels, home.descriptions)
+        if found:
+            say(f"{labels.resident}: {found}" if labels.resident else str(found))

@@ -1,4 +1,4 @@
-"""Quantize a model into the integer tables of a `.dwelt` file. See docs/model-file.md."""
+"""Quantize a model into the integer tables of a `.dwelt` file. See docs/design.md."""
 
 from dataclasses import dataclass, replace
 from typing import Any

@@ -28,6 +28,7 @@ def describe(model: StoredModel) -> dict[str, Any]:
                 "labelled_ms": labelled * about["step_ms"],
                 "sensors": [names[n] for n in sensors],
                 "parts": [part for whole, part in parts if whole == name != part],
+                "alert_after_s": resident.get("too_long", {}).get(name),
             }
             activities.append(facts | ({"resident": resident["name"]} if len(about["residents"]) > 1 else {}))
     return {

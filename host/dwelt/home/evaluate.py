@@ -13,13 +13,14 @@ from dwelt.feedback import counted
 from dwelt.home.compiler import compile_model
 from dwelt.home.examples import Recording
 from dwelt.home.labels import Labels
-from dwelt.home.model import Resident
+from dwelt.home.model import Model, Resident
 from dwelt.home.run import decode, lag_in_steps
 from dwelt.home.train import train
 from dwelt.modelfile import unpack
 from dwelt.recordings.labels import UNLABELLED
 
 DAY_STARTS = 3 * HOUR
+Learn = Callable[[Recording, Sequence[Labels], str, NDArray[np.bool_]], Model]  # as `train`
 
 
 def day_of(recording: Recording, times: NDArray[np.int64]) -> NDArray[np.int64]:
@@ -38,7 +39,7 @@ def leave_days_out(recording: Recording, labels: Labels, kind: str, lag_ms: int 
 
 
 def leave_days_out_together(
-    recording: Recording, residents: Sequence[Labels], kind: str, lag_ms: int | None
+    recording: Recording, residents: Sequence[Labels], kind: str, lag_ms: int | None, learn: Learn = train
 ) -> NDArray[np.int32]:
     """The same for each of several residents, who share one model file."""
     days = days_of(recording)
@@ -47,7 +48,7 @@ def leave_days_out_together(
     answers = np.full((len(residents), len(days)), UNLABELLED, np.int32)
 
     def test(day: int) -> None:
-        model = train(recording, residents, kind, usable=days != day)
+        model = learn(recording, residents, kind, days != day)
         numbers = list(map(renumber, model.residents, residents))
         file, lag = unpack(compile_model(model)), lag_in_steps(lag_ms, recording.step_ms, model.lag_steps)
         for first, stretch in zip(firsts.tolist(), recording.stretches, strict=False):
@@ -62,7 +63,8 @@ def leave_days_out_together(
 
 def renumber(resident: Resident, labels: Labels) -> NDArray[np.int32]:
     """The labels' number for each of a model's activities, and for no answer."""
-    return np.array([*map(labels.activities.index, resident.activities), UNLABELLED], np.int32)
+    numbers = {name: number for number, name in enumerate(labels.activities)}
+    return np.array([*(numbers.get(name, UNLABELLED) for name in resident.activities), UNLABELLED], np.int32)
 
 
 def each_day(test: Callable[[int], None], days: NDArray[np.int64], residents: Sequence[Labels]) -> None:

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from dwelt.home.evaluate import days_of, leave_days_out_together
+from dwelt.home.evaluate import Learn, days_of, leave_days_out_together
 from dwelt.home.examples import Recording
 from dwelt.home.labels import Labels
 from dwelt.home.scores import score, summarise
+from dwelt.home.train import train
 from dwelt.recordings.labels import Timeline
 
 
@@ -22,10 +23,10 @@ class Trial:
 
 
 def try_steps(
-    recording: Recording, residents: Sequence[Labels], kind: str, lag_ms: int | None
+    recording: Recording, residents: Sequence[Labels], kind: str, lag_ms: int | None, learn: Learn = train
 ) -> list[Trial]:
     """The headline scores are means over days."""
-    answers, days = leave_days_out_together(recording, residents, kind, lag_ms), days_of(recording)
+    answers, days = leave_days_out_together(recording, residents, kind, lag_ms, learn), days_of(recording)
     return [
         Trial(
             Timeline.of_steps(labels.activities, recording.starts, recording.step_ms, said),

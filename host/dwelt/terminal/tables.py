@@ -90,6 +90,7 @@ def show_model(facts: dict[str, Any]) -> None:
             ": ".join(filter(None, [each.get("resident"), each["name"]]))
             + f" ({', '.join(each['parts'])})" * bool(each["parts"]),
             format_duration(each["labelled_ms"]),
+            format_duration(1000 * each["alert_after_s"]) if each["alert_after_s"] else "-",
             ", ".join(each["sensors"]) or "-",
         ]
         for each in facts["activities"]
@@ -97,7 +98,9 @@ def show_model(facts: dict[str, Any]) -> None:
     show(
         f"Model {facts['id']}: {facts['kind']}, {facts['states']} states. It decides every "
         f"{format_duration(facts['step_ms'])}, and settles within {format_duration(facts['lag_ms'])}.",
-        table(["Activity", "Labelled", "Sensors that matter most"], rows),
+        table(["Activity", "Labelled", "Alert after", "Sensors that matter most"], rows)
+        if any(each["labelled_ms"] for each in facts["activities"])
+        else "States: " + ", ".join(each["name"] for each in facts["activities"]),
         f"Sensors: {', '.join(sensors)}",
         f"Flash: {facts['bytes'] / 1024:.1f} KiB. RAM: {facts['ram'] / 1024:.1f} KiB, beside up to "
         f"{FIRMWARE_RAM // 1024} KiB for the firmware.\nFits: {', '.join(facts['fits']) or 'no board'}",
