@@ -6,6 +6,7 @@ while True:
     home.poll()
 """
 
+import gc
 import json
 import sys
 
@@ -14,12 +15,15 @@ if TYPE_CHECKING:
     from dwelt_firmware.app import App, Callback
 
 _FOLDER = "/.dwelt"
+_GARBAGE = 16384
 app: "App | None" = None
 
 
 def start(on_activity: "Callback | None" = None, on_alert: "Callback | None" = None) -> "App":
     """Load the model and set up the sensors. Then call `poll()` on the result at least every 20 ms."""
     global app
+    # Left until the heap is full, collection would strand what lives on all over it, with no large gap.
+    gc.threshold(_GARBAGE)  # type: ignore[attr-defined]
     with open(_FOLDER + "/state.json") as file:
         state = json.load(file)
     sys.path.insert(0, _FOLDER + "/" + state["slot"])

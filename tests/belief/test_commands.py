@@ -12,6 +12,7 @@ from click.testing import CliRunner
 
 from dwelt.board import flash
 from dwelt.board.link import reach
+from dwelt.board.state import Job
 from dwelt.cli import dwelt
 from dwelt.config import read_config
 from dwelt.models import open_model
@@ -65,7 +66,7 @@ def test_the_pico_finds_the_robot_from_its_pins(pico, tmp_path):
     world, saved = example["World"]("...\n.##"), tmp_path / "robot.dwelt"
     options = {"sensors": example["SENSORS"], "states": world.names, "step": "100ms", "lag": 2}
     world.model(0.05).save(saved, method="filter", **options)
-    flash.flash(flash.Job(open_model(saved), read_config(EXAMPLE / "dwelt.toml")), pico.port)
+    flash.flash(Job(open_model(saved), read_config(EXAMPLE / "dwelt.toml")), pico.port)
     with reach(pico.port, 30)[0] as link:
         for cell, walls in {"r0c2": "1110", "r0c1": "1100", "r0c0": "1001", "r1c0": "0111"}.items():
             for pin, wall in enumerate(walls, 10):

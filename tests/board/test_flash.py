@@ -2,7 +2,7 @@
 
 import pytest
 
-from dwelt.board import bundle, flash
+from dwelt.board import bundle, flash, state
 from dwelt.board.catalogue import board_types, drivers, identify
 from dwelt.errors import UserError
 from dwelt.modelfile import pack, unpack
@@ -46,7 +46,7 @@ def test_a_model_that_does_not_fit_in_memory_is_taken_back(board, flat, tmp_path
     (tmp_path / "huge.dwelt").write_bytes(pack({**good.about, "lag_steps": 3600}, tables | wide))
     assert "too large" in refusal("flash", tmp_path / "huge.dwelt", "--port", board.port)
     assert running(board) == good.id
-    monkeypatch.setattr(flash, "_check_ram", lambda *_: None)  # as if the board had less than its type says
+    monkeypatch.setattr(state, "check_ram", lambda *_: None)  # as if the board had less than its type says
     assert "previous model again" in refusal("flash", tmp_path / "huge.dwelt", "--port", board.port)
     assert running(board) == good.id
 

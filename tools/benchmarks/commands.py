@@ -38,8 +38,8 @@ def measure(quick: bool = False) -> dict[str, float]:
         )[0]
         _write_busy_home(folder / "busy", 14)
         bench.run("train", "--events", "busy.csv", "--labels", "busy-labels.csv", "-o", "busy.dwelt")
-        for name, days in [("month", 36.5)] + [("year", 365)] * (not quick):
-            _write_busy_home(folder / "busy", days)
+        for name, length in [("month", 36.5)] + [("year", 365)] * (not quick):
+            _write_busy_home(folder / "busy", length)
             figures[f"run_{name}_s"], figures[f"run_{name}_mib"] = bench.run(
                 "run", "busy.dwelt", "--events", "busy.csv"
             )
@@ -81,7 +81,7 @@ class _Bench:
 def _write_busy_home(stem: Path, days: float) -> None:
     """A synthetic home of 50 switches in 10 rooms, with an event every six seconds."""
     chance, count = np.random.default_rng(round(days)), round(_YEAR_EVENTS * days / 365)
-    ms = np.sort(chance.integers(0, days * 86_400_000, count))
+    ms = np.sort(chance.integers(0, round(days * 86_400_000), count))
     rooms = chance.integers(0, 10, int(days * 72) + 1)  # one for each twenty minutes
     sensor = np.where(
         chance.random(count) < 0.8, rooms[ms // 1_200_000] * 5, chance.integers(0, 10, count) * 5

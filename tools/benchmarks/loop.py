@@ -5,8 +5,9 @@ from pathlib import Path
 
 from benchmarks import homes
 from dwelt.board.catalogue import board_types
-from dwelt.board.flash import Job, flash
+from dwelt.board.flash import flash
 from dwelt.board.link import connect, reach
+from dwelt.board.state import Job
 from dwelt.config.schema import Config
 from dwelt.models import StoredModel, check_model
 from rig.devices.bh1750 import BH1750

@@ -13,6 +13,7 @@ import numpy as np
 
 from dwelt.board import flash
 from dwelt.board.link import Link, reach
+from dwelt.board.state import Job
 from dwelt.models import check_model
 from dwelt.motion import commands, folds
 from dwelt.motion.running import Detection, Runner
@@ -137,7 +138,7 @@ def measure_board(quick: bool = False) -> Figures:
     chip.acceleration = stream.samples[0].tolist()
     with tempfile.TemporaryDirectory() as folder, Pico(Path(folder) / "flash.img") as pico:
         pico.attach(chip)
-        flash.flash(flash.Job(check_model(model)), pico.port)
+        flash.flash(Job(check_model(model)), pico.port)
         with reach(pico.port, 30)[0] as link:
             pico.sleep(1)
             first = len(chip.queued)

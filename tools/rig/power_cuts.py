@@ -14,8 +14,9 @@ from unittest.mock import patch
 
 from dwelt import synthetic
 from dwelt.board import bundle, pull
-from dwelt.board.flash import Job, flash
+from dwelt.board.flash import flash
 from dwelt.board.link import reach
+from dwelt.board.state import Job
 from dwelt.board.targets import MpremoteTarget
 from dwelt.config.schema import Config
 from dwelt.durations import MINUTE

@@ -1,7 +1,6 @@
 """Put the firmware, a model and the wiring on a board, all or nothing."""
 
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,38 +10,26 @@ from dwelt.board.catalogue import BoardType, board_types, identify
 from dwelt.board.link import Disconnected, Link, Message, reach
 from dwelt.board.ports import find_port, is_sim
 from dwelt.board.sim import flash_folder
+from dwelt.board.state import Job, check_ram, next_state
 from dwelt.board.targets import MpremoteTarget, SimTarget
 from dwelt.board.update import MAIN, plan_update, sha256
-from dwelt.board.wiring import Wiring, wire
+from dwelt.board.wiring import wire
 from dwelt.config.schema import Config
 from dwelt.errors import UserError
 from dwelt.feedback import log, say, working
 from dwelt.files import data_folder, save
 from dwelt.models import StoredModel
 
-STATE_FORMAT = 1
 _MPY_FORMAT = 6 | 3 << 8
-_SETUP = ("model", "runner", "words", "wiring", "sensors", "inputs", "alerts")  # what a rollback restores
-
-
-@dataclass(frozen=True)
-class Job:
-    """With no model, or no config, the board keeps the one that it has."""
-
-    model: StoredModel | None = None
-    config: Config | None = None
-    rollback: bool = False
-    strict: bool = True  # whether every sensor of the model must be in the wiring
 
 
 def flash(job: Job, port: str | None) -> Message | None:
     """Returns the board's status once it has restarted, or None if its own main.py does not start dwelt."""
     expected = board_types()[job.config.board.type] if job.config and job.config.board.type else None
     wiring = wire(job.config, expected) if job.config and expected else None
-    if (
-        job.model and job.config and wiring and expected
-    ):  # refuse what can be refused without stopping the board
-        _check_ram(job.model, expected)
+    if job.model and job.config and wiring and expected:
+        # Refuse what can be refused without stopping the board.
+        check_ram(job.model, expected)
         bind(job.model.about, wiring, job.config.source, strict=job.strict, warn=False)
     device = find_port(port)
     target = (
@@ -54,7 +41,7 @@ def flash(job: Job, port: str | None) -> Message | None:
         survey = target.survey()
     try:
         board = check_board(survey, expected, device)
-        state = _next_state(job, survey, board, wiring, device)
+        state = next_state(job, survey, board, wiring, device)
         plan, files = plan_update(
             job.model, state, survey, None if is_sim(device) else bundle.ARCHES[survey["mpy"] >> 10 & 15]
         )
@@ -96,12 +83,16 @@ def _flashed() -> Path:
 
 def running(model: StoredModel, config: Config | None, port: str) -> Link:
     """A link to a board that runs `model`, which is flashed first if need be."""
+    had = None
     with suppress(UserError):
         link, status = reach(port, 0)
         if (status["model"], status["firmware"]) == (model.id, bundle.firmware_id()):
             return link
-        link.__exit__()
+        link.close()
+        had = status["model"] != model.id and status["model"]
     flash(Job(model, config, strict=False), port)
+    if had:
+        say(f"The board had model {had}. `dwelt flash --rollback` puts it back.")
     return reach(port, 10)[0]
 
 
@@ -143,65 +134,6 @@ def check_board(survey: dict[str, Any], expected: BoardType | None, device: str)
             f"Upgrade dwelt, or use MicroPython 1.29. {board.how_to_install}"
         )
     return board
-
-
-def _check_ram(model: StoredModel, board: BoardType) -> None:
-    if model.ram > board.model_ram:
-        raise UserError(
-            f"The model is too large: it needs {model.ram // 1024} KiB of RAM, and a {board.title} has "
-            f"{board.model_ram // 1024} KiB to spare. "
-            "Train with fewer sensors or activities, or use a Pico 2."
-        )
-
-
-def _next_state(
-    job: Job, survey: dict[str, Any], board: BoardType, wiring: Wiring | None, device: str
-) -> dict[str, Any]:
-    old = survey["state"]
-    if old and old["format"] > STATE_FORMAT:
-        raise UserError("The board was flashed by a newer dwelt. Upgrade this one.")
-    before = {key: old[key] for key in _SETUP} if old else None
-    if job.rollback:
-        if not old or not old["previous"]:
-            raise UserError("The board has no previous model to go back to.")
-        return {"format": STATE_FORMAT, **old["previous"], "previous": before}
-    source = job.config.source if job.config else "the board's wiring"
-    if job.config and (not wiring or job.config.board.type != board.name):
-        wiring = wire(job.config, board)
-    if job.model:
-        _check_ram(job.model, board)
-    about = job.model.about if job.model else survey["about"]
-    # The wiring for a motion model may be only a bus and outputs.
-    motion = bool(about and about["input"] == "motion")
-    kept = old and (old["wiring"]["sensors"] or (motion and old["runner"] == "motion"))
-    wired = bool(wiring or (kept and not old["wiring"].get("automatic")))
-    if not wired:
-        wiring = wire(Config(), board)
-        if is_sim(device) and about:
-            wiring |= _simulated_pins(about)
-        elif about and job.strict and not motion:
-            log.warning("With no dwelt.toml, the board reads no pins. `dwelt init` writes one.")
-    setup = bind(about, wiring or old["wiring"], source, strict=job.strict and wired)
-    if job.model:
-        words = 0 if job.model.runner == "motion" else job.model.ram // 4
-        setup |= {"model": job.model.id, "runner": job.model.runner, "words": words}
-    else:
-        setup |= {key: old[key] if about else None for key in ("model", "runner")} | {
-            "words": old["words"] if about else 0
-        }
-    same_model = old and old["model"] in (setup["model"], None)
-    return {"format": STATE_FORMAT, **setup, "previous": old["previous"] if same_model else before}
-
-
-def _simulated_pins(about: dict[str, Any]) -> Wiring:
-    """A pin for each on-off sensor, so that the built-in board needs no config."""
-    names = [sensor["name"] for sensor in about.get("sensors", []) if sensor.get("values") == ["off", "on"]]
-    switch = {"pull": "down", "invert": False, "debounce_ms": 40, "warm_up_ms": 0}
-    return {
-        "automatic": True,
-        "sensors": [{"name": name, "numeric": False, "deadband": 0} for name in names],
-        "switches": [{"sensor": number, "pin": number, **switch} for number in range(len(names))],
-    }
 
 
 def _listed(files: dict[str, bytes], state: dict[str, Any]) -> str:

@@ -67,6 +67,9 @@ class Link:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         with suppress(OSError):
             self.wire.close()
 
@@ -175,7 +178,7 @@ def reach(port: str | None, patience: float) -> tuple[Link, Message]:
             try:
                 return link, link.greet(max(3, deadline - time.monotonic()))
             except BaseException:
-                link.__exit__()
+                link.close()
                 raise
         except UserError:
             if time.monotonic() > deadline or is_sim(port):

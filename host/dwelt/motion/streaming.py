@@ -10,6 +10,7 @@ from dwelt.board import flash
 from dwelt.board.follow import follow
 from dwelt.board.link import reach
 from dwelt.board.ports import find_port, is_sim
+from dwelt.board.state import Job
 from dwelt.config.schema import Config
 from dwelt.errors import UserError
 from dwelt.feedback import say
@@ -37,14 +38,14 @@ def streaming(rate: float, config: Config | None, port: str | None) -> Iterator[
         link, status = reach(port, 0)
         with link:
             before = status["model"]
-    flash.flash(flash.Job(model, config, strict=False), port)
+    flash.flash(Job(model, config, strict=False), port)
     try:
         with closing(follow(port)) as messages:
             yield samples_in(filter(None, messages))
     finally:
         if before not in (None, model.id):
             say("Putting the board's model back.")
-            flash.flash(flash.Job(rollback=True), port)
+            flash.flash(Job(rollback=True), port)
 
 
 def samples_in(messages: Iterable[dict[str, Any]]) -> Iterator[Samples | None]:
