@@ -1,6 +1,7 @@
 """Each part goes down during an alert."""
 
 import json
+import time
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -88,6 +89,8 @@ def test_stillness_outlasts_a_restart_but_a_gap_does_not_count(
     ha.find("sleep")
     with served(configure("silent_after = '1h'", "[alerts]\nno_movement = '12h'")):
         ha.wait("sensor.dwelt_home_activity", "sleep")
+        until(lambda: web.requests)
+        time.sleep(1.5)  # the board looks for alerts once a second
         ha.command("button.dwelt_home_send_a_test_alert", "PRESS")
         until(lambda: web.alerts("test"))
     assert [json.loads(request.body)["alert"] for request in web.requests] == [*expected, "test"]

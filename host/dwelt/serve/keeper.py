@@ -95,7 +95,8 @@ class Keeper:
         self.board = board
         self.residents.clear()
         if restarted:
-            self.snooze.remind()
+            self.snooze.take_restart(status, self.heard or now)
+        self.snooze.take_status(status)
         self._ledger.set("board_silent", False)
         self._ledger.review(recording, {})
         self._ledger.take_status(status, first=first)

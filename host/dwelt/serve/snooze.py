@@ -6,6 +6,7 @@ from dwelt.board.link import Link, Message
 from dwelt.serve.state import Store
 
 _DRIFT_S = 60
+_NOTED_S = 3600  # how often a board writes down what is left
 
 
 class Snooze:
@@ -22,10 +23,12 @@ class Snooze:
             with self._store.changing() as state:
                 state.snoozed_until, state.snooze_sent = time.time() + seconds, False
 
-    def remind(self) -> None:
-        """The board has restarted."""
-        with self._store.changing() as state:
-            state.snooze_sent = not state.snoozed_until
+    def take_restart(self, status: Message, heard: float) -> None:
+        """A board counts no time without power, so cut short the snooze that it had when last `heard`."""
+        known = self._state.snoozed_until - heard
+        if known > 0 and self._left() < status["snoozed"] <= known + _NOTED_S + _DRIFT_S:
+            with self._store.changing() as state:
+                state.snooze_sent = False
 
     def send(self, link: Link) -> None:
         if not self._state.snooze_sent:
@@ -34,7 +37,7 @@ class Snooze:
                 state.snooze_sent = True
 
     def take_status(self, status: Message) -> None:
-        """Follow a snooze that was begun or ended in some other way."""
+        """Follow a snooze that was begun or ended by `dwelt snooze`."""
         if self._state.snooze_sent and abs(status["snoozed"] - self._left()) > _DRIFT_S:
             with self._store.changing() as state:
                 state.snoozed_until = time.time() + status["snoozed"]
