@@ -7,8 +7,9 @@ from contextlib import ExitStack, contextmanager, suppress
 
 from filelock import FileLock, Timeout
 
-from dwelt.board.flash import Job, flash
+from dwelt.board.flash import flash
 from dwelt.board.ports import is_sim
+from dwelt.board.state import Job
 from dwelt.config.schema import Sensor
 from dwelt.errors import UserError
 from dwelt.feedback import log
