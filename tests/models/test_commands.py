@@ -28,10 +28,10 @@ def cat(flat, tmp_path):
 
 def test_residents_are_named_after_their_files_or_by_hand(flat, cat, tmp_path):
     model = tmp_path / "two.dwelt"
-    dwelt("train", "--events", flat.events, "--labels", f"ann={flat.labels}", "--labels", cat, "-o", model)
+    dwelt("train", "--events", flat.events, "--labels", f"owner={flat.labels}", "--labels", cat, "-o", model)
     said = dwelt("run", model, "--events", flat.events).rows
     assert {row["activity"] for row in said if row["resident"] == "cat"} == {"nap", "prowl"}
-    assert {row["activity"] for row in said if row["resident"] == "ann"} >= {"sleep", "shower", "away"}
+    assert {row["activity"] for row in said if row["resident"] == "owner"} >= {"sleep", "shower", "away"}
 
 
 def test_eval_scores_each_resident(home, cat, tmp_path):
@@ -91,7 +91,7 @@ def test_bad_parts_are_refused(home, tmp_path, parts, message):
     ("arguments", "message"),
     [
         (["--labels", "other/labels.csv.gz"], "both called labels"),
-        (["--labels", "=ann.csv"], "FILE or NAME=FILE"),
+        (["--labels", "=diary.csv"], "FILE or NAME=FILE"),
         ([word for name in "abcdefgh" for word in ("--labels", f"{name}.csv")], "9 residents"),
         (["--model", "all", "--predictions", "said.csv"], "--predictions does not go with --model all"),
     ],

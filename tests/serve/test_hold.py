@@ -5,6 +5,7 @@ import numpy as np
 from dwelt.config.serve import Hold as Waits
 from dwelt.serve.hold import Hold
 from dwelt.serve.switching import score_entities
+from support import dwelt
 
 
 def held(answers, activity, step_ms=60_000, **waits):
@@ -58,3 +59,12 @@ def test_scores_worked_out_by_hand():
         "false_on_a_day": 1440 / 29,
         "false_off": 1,
     }
+
+
+def test_on_house_a_the_main_sensors_are_quick_and_seldom_wrong(shared):
+    house = shared / "data/kasteren-a"
+    scores = dwelt("eval", "--events", house / "events.csv", "--labels", house / "labels.csv", "--json").json
+    for name in "sleep", "away", "shower":
+        assert (
+            scores["entities"][name]["false_on_a_day"] <= 0.5 and scores["entities"][name]["delay_s"] <= 180
+        )

@@ -2,12 +2,13 @@
 
 import sys
 
-from rig import Unavailable, micropython32, pico, toolchain, xtensa
+from rig import Unavailable, micropython32, mosquitto, pico, toolchain, xtensa
 
 
 def main() -> int:
     reasons = set()
-    for part in micropython32.command, toolchain.gcc, pico.command, xtensa.assembler, xtensa.qemu:
+    boards = micropython32.command, toolchain.gcc, pico.command, xtensa.assembler, xtensa.qemu
+    for part in *boards, mosquitto.folder:
         try:
             part()
         except Unavailable as error:

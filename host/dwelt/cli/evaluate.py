@@ -77,7 +77,9 @@ def evaluate(
     if report:
         trials = _try_and_report(home, kind or home.default_kind, lag, config, report)
     else:
-        trials = _try_kinds(home, KINDS if kind == "all" else [kind or home.default_kind], lag, segments)
+        trials = _try_kinds(
+            home, KINDS if kind == "all" else [kind or home.default_kind], lag, segments, config
+        )
     if predictions:
         from dwelt.recordings.labels import to_csv
 
@@ -92,7 +94,9 @@ def evaluate(
         show_results(results)
 
 
-def _try_kinds(home: recordings.Home, kinds: Sequence[str], lag: int | None, segments: bool) -> "list[Trial]":
+def _try_kinds(
+    home: recordings.Home, kinds: Sequence[str], lag: int | None, segments: bool, config: "Config | None"
+) -> "list[Trial]":
     from dwelt.feedback import log
     from dwelt.home.trials import try_segments, try_steps
     from dwelt.labelling.complete import with_learnable
@@ -102,14 +106,16 @@ def _try_kinds(home: recordings.Home, kinds: Sequence[str], lag: int | None, seg
         log.warning("--lag has no effect with --segments, which names a whole day's segments at once.")
     residents = [] if segments else home.residents()
     residents = [with_learnable(home.recording, labels, home.descriptions) for labels in residents]
-    trials = []
+    trials, waits = [], config.serve.hold if config else None
     for kind in kinds:
         if len(kinds) > 1:
             log.info(f"Testing {kind}.")
         if segments:
             trials += try_segments(home.recording, home.timelines, kind, home.parts)
         else:
-            trials += try_steps(home.recording, residents, kind, lag, partial(learn, home.descriptions))
+            trials += try_steps(
+                home.recording, residents, kind, lag, partial(learn, home.descriptions), waits
+            )
     return trials
 
 
@@ -129,7 +135,9 @@ def _try_and_report(
     rehearsal = Rehearsal(
         described, config.alerts.model_dump() if config else {}, config.source if config else None
     )
-    (trial,) = try_steps(recording, [labels], kind, lag, rehearsal.learn)
+    (trial,) = try_steps(
+        recording, [labels], kind, lag, rehearsal.learn, config.serve.hold if config else None
+    )
     with working("Trying without each sensor"):
         worths = sensor_worths(home.events, recording, labels, described, kind)
     answers = trial.answers.at_steps(recording.starts, recording.step_ms)

@@ -9,7 +9,10 @@ from pydantic import BeforeValidator, Field, field_validator
 from dwelt.config.base import Duration, Section
 from dwelt.durations import DAY
 
-BUILT_IN = ("too_long", "no_movement", "sensor_dead", "no_data", "fall", "power_gap", "board_silent", "test")
+BUILT_IN = (
+    *("too_long", "no_movement", "sensor_dead", "no_data", "fall"),
+    *("power_gap", "board_silent", "board_problem", "home_assistant_silent", "test"),
+)
 
 
 def _time_of_day(value: object) -> int:

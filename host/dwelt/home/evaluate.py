@@ -35,26 +35,32 @@ def days_of(recording: Recording) -> NDArray[np.int64]:
 
 def leave_days_out(recording: Recording, labels: Labels, kind: str, lag_ms: int | None) -> NDArray[np.int32]:
     """For each step of a labelled day, the answer of a model that was trained on the other days."""
-    return leave_days_out_together(recording, [labels], kind, lag_ms)[0]
+    return leave_days_out_together(recording, [labels], kind, [lag_ms])[0, 0]
 
 
 def leave_days_out_together(
-    recording: Recording, residents: Sequence[Labels], kind: str, lag_ms: int | None, learn: Learn = train
+    recording: Recording,
+    residents: Sequence[Labels],
+    kind: str,
+    lags_ms: Sequence[int | None],
+    learn: Learn = train,
 ) -> NDArray[np.int32]:
-    """The same for each of several residents, who share one model file."""
+    """The same at each of several lags, for each of several residents, who share one model file."""
     days = days_of(recording)
-    lag_in_steps(lag_ms, recording.step_ms, 0)
+    for lag_ms in lags_ms:
+        lag_in_steps(lag_ms, recording.step_ms, 0)  # refuses one that is too long, before any training
     firsts = np.cumsum([0] + [stretch.steps for stretch in recording.stretches])
-    answers = np.full((len(residents), len(days)), UNLABELLED, np.int32)
+    answers = np.full((len(lags_ms), len(residents), len(days)), UNLABELLED, np.int32)
 
     def test(day: int) -> None:
         model = learn(recording, residents, kind, days != day)
         numbers = list(map(renumber, model.residents, residents))
-        file, lag = unpack(compile_model(model)), lag_in_steps(lag_ms, recording.step_ms, model.lag_steps)
+        file = unpack(compile_model(model))
         for first, stretch in zip(firsts.tolist(), recording.stretches, strict=False):
             held_out = np.flatnonzero(days[first : first + stretch.steps] == day)
-            if len(held_out):
-                for answer, own, said in zip(answers, numbers, decode(file, [stretch], lag), strict=True):
+            for at_lag, lag_ms in zip(answers, lags_ms if len(held_out) else (), strict=False):
+                found = decode(file, [stretch], lag_in_steps(lag_ms, recording.step_ms, model.lag_steps))
+                for answer, own, said in zip(at_lag, numbers, found, strict=True):
                     answer[first + held_out] = own[said[held_out]]
 
     each_day(test, days, residents)

@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from dwelt.config.serve import Hold
 from dwelt.home.evaluate import Learn, days_of, leave_days_out_together
 from dwelt.home.examples import Recording
 from dwelt.home.labels import Labels
 from dwelt.home.scores import score, summarise
 from dwelt.home.train import train
 from dwelt.recordings.labels import Timeline
+from dwelt.serve.switching import score_entities
 
 
 @dataclass(frozen=True)
@@ -23,17 +25,27 @@ class Trial:
 
 
 def try_steps(
-    recording: Recording, residents: Sequence[Labels], kind: str, lag_ms: int | None, learn: Learn = train
+    recording: Recording,
+    residents: Sequence[Labels],
+    kind: str,
+    lag_ms: int | None,
+    learn: Learn = train,
+    waits: Mapping[str, Hold] | None = None,
 ) -> list[Trial]:
-    """The headline scores are means over days."""
-    answers, days = leave_days_out_together(recording, residents, kind, lag_ms, learn), days_of(recording)
+    """The headline scores are means over days. Home Assistant's entities are scored as `waits` hold them."""
+    answers, provisional = leave_days_out_together(recording, residents, kind, [lag_ms, 0], learn)
     return [
         Trial(
             Timeline.of_steps(labels.activities, recording.starts, recording.step_ms, said),
             {"model": kind, "resident": labels.resident, "unit": "steps"}
-            | summarise(labels.activities, labels.of_step, said, days),
+            | summarise(labels.activities, labels.of_step, said, days_of(recording))
+            | {
+                "entities": score_entities(
+                    labels.activities, labels.of_step, at_once, recording.step_ms, waits
+                )
+            },
         )
-        for labels, said in zip(residents, answers, strict=True)
+        for labels, said, at_once in zip(residents, answers, provisional, strict=True)
     ]
 
 

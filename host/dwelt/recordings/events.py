@@ -23,8 +23,8 @@ _COLUMNS = {
     "sensor": ["entity_id"],
     "value": ["state"],
 }
-_MISSING = {"", "unknown", "unavailable", "nan", "null", "n/a", "#n/a", "na", "-"}
-_SYNONYMS = {
+MISSING_WORDS = {"", "unknown", "unavailable", "nan", "null", "n/a", "#n/a", "na", "-"}
+SYNONYMS = {
     **dict.fromkeys(["on", "true", "yes", "open", "detected", "present", "start", "home", "wet"], 1.0),
     **dict.fromkeys(
         ["off", "false", "no", "closed", "close", "clear", "absent", "end", "not_home", "dry"], 0.0
@@ -91,9 +91,9 @@ def _read_file(path: Path, sensors: Roster, words: Roster) -> tuple[NDArray[np.g
     word = np.full(len(number), -1, np.int32)
     for code in np.flatnonzero(np.isnan(number)):
         text = key(from_cell(values.texts[code]))
-        if text in _SYNONYMS:
-            number[code] = _SYNONYMS[text]
-        elif text not in _MISSING:
+        if text in SYNONYMS:
+            number[code] = SYNONYMS[text]
+        elif text not in MISSING_WORDS:
             word[code] = words.number(text)
     number, word = number[values.codes], word[values.codes]
     _refuse_words_among_numbers(table, sensor, number, word)

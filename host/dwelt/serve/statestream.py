@@ -8,7 +8,7 @@ from dwelt.config.schema import Config
 from dwelt.config.serve import ENTITY_ID, Mqtt
 from dwelt.errors import UserError
 from dwelt.names import key, suggest
-from dwelt.recordings.events import _MISSING, _SYNONYMS
+from dwelt.recordings.events import MISSING_WORDS, SYNONYMS
 
 _LARGEST = 1e12
 
@@ -38,7 +38,7 @@ def statestream_yaml(config: Config) -> str:
 
 
 def is_missing(state: str) -> bool:
-    return key(state) in _MISSING
+    return key(state) in MISSING_WORDS
 
 
 def number_in(state: str) -> float | None:
@@ -50,9 +50,9 @@ def number_in(state: str) -> float | None:
 
 def readings_for(state: str) -> list[int | str]:
     """A state as a board might take it, likeliest first: training may have made it a number or a word."""
-    number = _SYNONYMS.get(key(state), number_in(state))
+    number = SYNONYMS.get(key(state), number_in(state))
     if number is None:
         return [key(state)]
     word = {0.0: "off", 1.0: "on"}.get(number, f"{number:g}")
     thousandths = round(1000 * max(-_LARGEST, min(number, _LARGEST)))
-    return [word, thousandths] if key(state) in _SYNONYMS else [thousandths, word]
+    return [word, thousandths] if key(state) in SYNONYMS else [thousandths, word]

@@ -60,7 +60,27 @@ def show_scores(scores: dict[str, Any]) -> None:
                 for n, (name, row) in enumerate(zip(activities, scores["confusion"], strict=True), 1)
             ),
         ),
+        *([_entities(scores["entities"])] if "entities" in scores else []),
         f"{over}: " + ", ".join(f"{name} {scores[key]:.1f}" for key, name in _SCORES.items()),
+    )
+
+
+def _entities(entities: dict[str, dict[str, Any]]) -> Table:
+    rows = (
+        [
+            name,
+            each["episodes"],
+            each["missed"],
+            "-" if each["delay_s"] is None else format_duration(round(1000 * each["delay_s"])),
+            each["false_on"],
+            f"{each['false_on_a_day']:.2f}",
+            each["false_off"],
+        ]
+        for name, each in entities.items()
+    )
+    return table(
+        ["Home Assistant sensor", "Episodes", "Missed", "Median delay", "False on", "a day", "False off"],
+        rows,
     )
 
 

@@ -41,6 +41,7 @@ def _time_call(counter: int, function: object, argument: object) -> int:
 
 
 def _viper(model: ModelFile) -> "Timed":
+    gc.threshold(16384)  # type: ignore[attr-defined]  # as the firmware does, to keep the heap in one piece
     engine = Engine(model)
     paths = {decoder.path for pair in engine.decoders for decoder in pair}
     empty = _time_viper(_SYSTICK >> 4, engine.memory, engine.memory, 0, 0)
