@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from dwelt_firmware.app import App, Callback
 
 _FOLDER = "/.dwelt"
-_GARBAGE = 16384
+_GARBAGE = 32768
 app: "App | None" = None
 
 

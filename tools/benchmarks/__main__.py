@@ -52,7 +52,7 @@ def main(where: str, as_json: bool, quick: bool, only: tuple[str, ...], write: b
     print(json.dumps(figures) if as_json else text)
     if write:
         place = re.compile(rf"(?<=<!-- {where} -->\n).*?(?=<!-- end -->)", re.DOTALL)
-        _DOC.write_text(place.sub(lambda _: text + "\n", _DOC.read_text("utf-8")), "utf-8")
+        _DOC.write_text(place.sub(lambda _: text + "\n", _DOC.read_text("utf-8"), count=1), "utf-8")
 
 
 main(prog_name="tools/bench")

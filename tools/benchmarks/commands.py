@@ -14,6 +14,11 @@ from dwelt import synthetic
 
 _SENSORS = 50
 _YEAR_EVENTS = 5_000_000
+_WEIGH = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def measure(quick: bool = False) -> dict[str, float]:
@@ -25,24 +30,23 @@ def measure(quick: bool = False) -> dict[str, float]:
             (folder / f"{name}.csv").write_text(home.events_csv())
             (folder / f"{name}-labels.csv").write_text(home.labels_csv())
         month = ["train", "--events", "month.csv", "--labels", "month-labels.csv", "-o", "month.dwelt"]
-        figures = {"first_train_s": bench.run(*month)[0]}
+        figures = {"first_train_s": bench.run(*month)}
         bench.run("run", "month.dwelt", "--events", "month.csv")
-        figures["help_s"] = min(bench.run("--help")[0] for _ in range(3))
-        figures["train_month_s"] = min(bench.run(*month)[0] for _ in range(3))
-        figures["train_ten_months_s"] = bench.run(*(word.replace("month", "ten_months") for word in month))[0]
+        figures["help_s"] = min(bench.run("--help") for _ in range(3))
+        figures["train_month_s"] = min(bench.run(*month) for _ in range(3))
+        figures["train_ten_months_s"] = bench.run(*(word.replace("month", "ten_months") for word in month))
         bench.run("flash", "month.dwelt", "--port", "sim")
         figures["monitor_first_line_s"] = min(bench.first_line("monitor", "--port", "sim") for _ in range(3))
         house = homes.DATA / "kasteren-c"
         figures["eval_house_c_s"] = bench.run(
             "eval", "--events", house / "events.csv", "--labels", house / "labels.csv"
-        )[0]
+        )
         _write_busy_home(folder / "busy", 14)
         bench.run("train", "--events", "busy.csv", "--labels", "busy-labels.csv", "-o", "busy.dwelt")
         for name, length in [("month", 36.5)] + [("year", 365)] * (not quick):
             _write_busy_home(folder / "busy", length)
-            figures[f"run_{name}_s"], figures[f"run_{name}_mib"] = bench.run(
-                "run", "busy.dwelt", "--events", "busy.csv"
-            )
+            run = ["run", "busy.dwelt", "--events", "busy.csv"]
+            figures |= {f"run_{name}_s": bench.run(*run), f"run_{name}_mib": bench.most_memory(*run)}
     return figures
 
 
@@ -53,14 +57,16 @@ class _Bench:
         self._folder = folder
         self._environment = os.environ | {"XDG_CACHE_HOME": str(folder), "DWELT_HOME": str(folder)}
 
-    def run(self, *args: str | Path) -> tuple[float, float]:
-        """The seconds that it takes, and its most memory in MiB."""
+    def run(self, *args: str | Path) -> float:
+        """The seconds that it takes."""
         start = time.perf_counter()
-        process = self._start(args, subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = status
-        assert not status, args
-        return time.perf_counter() - start, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+        assert not self._start(args, subprocess.DEVNULL).wait(), args
+        return time.perf_counter() - start
+
+    def most_memory(self, *args: str) -> float:
+        """In MiB. A small process starts it, since a child's peak begins at its parent's size."""
+        with self._start(args, subprocess.PIPE, through=("-c", _WEIGH, sys.executable)) as process:
+            return int(process.communicate()[0]) / (2**20 if sys.platform == "darwin" else 2**10)
 
     def first_line(self, *args: str) -> float:
         start = time.perf_counter()
@@ -70,8 +76,10 @@ class _Bench:
             process.kill()
         return seconds
 
-    def _start(self, args: tuple[str | Path, ...], stdout: int) -> "subprocess.Popen[bytes]":
-        command = [sys.executable, "-m", "dwelt", *args]
+    def _start(
+        self, args: tuple[str | Path, ...], stdout: int, through: tuple[str, ...] = ()
+    ) -> "subprocess.Popen[bytes]":
+        command = [sys.executable, *through, "-m", "dwelt", *args]
         quiet = subprocess.DEVNULL
         return subprocess.Popen(
             command, cwd=self._folder, env=self._environment, stdin=quiet, stdout=stdout, stderr=quiet

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     Message = dict[str, Any]
 
-_FIRST_STEP_MS = const(200)  # long enough to read the pins, so that there is an answer at once
+_FIRST_STEP_MS = const(100)  # long enough to read the pins, so that there is an answer at once
 _REPEAT_MS = const(30000)  # an answer that stands is said again this often, or at each longer step
 
 

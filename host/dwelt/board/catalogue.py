@@ -10,7 +10,7 @@ from types import ModuleType
 
 import dwelt_firmware.drivers
 
-FIRMWARE_RAM = 80 * 1024  # code, buffers and room to work, beside the model
+FIRMWARE_RAM = 92 * 1024  # code, buffers and room to work, beside the model
 
 
 @dataclass(frozen=True)

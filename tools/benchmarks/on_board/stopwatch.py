@@ -2,6 +2,7 @@
 
 import gc
 import json
+import time
 from array import array
 
 import machine
@@ -41,7 +42,7 @@ def _time_call(counter: int, function: object, argument: object) -> int:
 
 
 def _viper(model: ModelFile) -> "Timed":
-    gc.threshold(16384)  # type: ignore[attr-defined]  # as the firmware does, to keep the heap in one piece
+    gc.threshold(32768)  # type: ignore[attr-defined]  # as the firmware does, to keep the heap in one piece
     engine = Engine(model)
     paths = {decoder.path for pair in engine.decoders for decoder in pair}
     empty = _time_viper(_SYSTICK >> 4, engine.memory, engine.memory, 0, 0)
@@ -84,14 +85,13 @@ def _c(_: ModelFile) -> "Timed":
 def _floats(model: ModelFile) -> "Timed":
     from floats import Floats  # type: ignore[import-not-found]
 
-    baseline, checks = Floats(model), [0]
+    baseline = Floats(model)
 
     def timed(tape: "array[int]", words: int) -> "tuple[int, int]":
-        def work(_: None) -> None:
-            checks[0] = baseline.step(tape, 0, words)
-
-        gc.collect()
-        return _time_call(_SYSTICK >> 4, work, None), checks[0]
+        """In microseconds, as a step can outlast SysTick."""
+        start = time.ticks_us()  # type: ignore[attr-defined]
+        check = baseline.step(tape, 0, words)
+        return time.ticks_diff(time.ticks_us(), start) * (machine.freq() // 1000000), check  # type: ignore[attr-defined]
 
     return timed
 
