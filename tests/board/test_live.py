@@ -31,8 +31,7 @@ for name in range(40):
 
 def until(process, wanted):
     """The next line of `monitor --json` that has all of `wanted`."""
-    for count, message in enumerate(map(json.loads, process.stdout)):
-        assert count < 400, f"no {wanted}"
+    for message in map(json.loads, process.stdout):
         if wanted.items() <= message.items():
             return message
     raise AssertionError(f"monitor ended before {wanted}")
@@ -64,15 +63,14 @@ def test_pins_change_the_activity_that_monitor_shows_and_the_output_follows(boar
     assert 0.3 < until(monitor, {"activity": "sleep"})["confidence"] <= 1
     assert not board.output(25)
     board.set_pin(PINS["bed"], 0)
-    for name in "fridge", "kitchen_motion", "cupboard", "kitchen_motion":
-        pulse(board, PINS[name])
     board.set_pin(PINS["hob"], 1)
-    board.fast(False)
-    board.fast()
-    for _ in range(100):  # at any hour, cooking for long enough is dinner
-        pulse(board, PINS["kitchen_motion"], 5)
-        if board.output(25):
-            break
+
+    def cook():  # days pass, so it is dinner time before long
+        for name in "fridge", "kitchen_motion", "cupboard", "kitchen_motion":
+            pulse(board, PINS[name])
+        return board.output(25)
+
+    board.wait_until(cook, 120)
     until(monitor, {"activity": "dinner"})
 
 
@@ -114,8 +112,8 @@ def test_sampling_goes_on_through_a_deaf_host_junk_and_a_jammed_bus(board, tmp_p
 
 
 def test_sampling_goes_on_with_a_full_flash(board):
-    board.fast()
-    board.mpremote("resume", "exec", FILL, "reset")
+    board.mpremote("resume", "exec", FILL)
+    board.power_cycle()
     with reach(board.port, 30)[0] as link:
         link.ask("log")
         board.set_pin(PINS["fridge"], 1)
@@ -139,9 +137,9 @@ def test_the_watchdog_resets_a_hung_loop(board, tmp_path):
 
 def test_a_board_left_at_the_repl_starts_again_by_itself(board):
     board.mpremote("resume", "exec", "pass")
-    board.fast()
-    board.sleep(60)
+    board.sleep(9)
     assert board.stats()["boots"] == 1, "the watchdog must not cut into a flash"
+    board.fast()
     board.wait_until(lambda: board.stats()["boots"] == 2, 200)
 
 

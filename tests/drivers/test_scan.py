@@ -6,6 +6,7 @@ import pkgutil
 import pytest
 
 from drivers.harness import CHIPS, Harness, entry, model
+from dwelt.board import bundle
 from dwelt_firmware import drivers
 from dwelt_firmware.i2c import scan
 from rig.devices.bus import Bus
@@ -22,8 +23,11 @@ def test_a_driver_describes_itself(name):
     assert type(driver.BINARY) is bool
     assert all(type(number) is int for number in [driver.PERIOD_MS, *driver.OPTIONS.values()])
     origins = {getattr(thing, "__module__", "") for thing in vars(driver).values()}
-    helpers = {origin for origin in origins if origin.startswith("dwelt_firmware.drivers._")}
-    assert helpers == {f"dwelt_firmware.drivers.{helper}" for helper in driver.NEEDS}
+    helpers = {
+        origin.rpartition(".")[2] for origin in origins if origin.startswith("dwelt_firmware.drivers._")
+    }
+    sent = {path.stem for path in bundle.sources(None, [name]) if path.parent.name == "drivers"}
+    assert sent == {"__init__", name, *helpers}, "a board gets this driver, what it imports, and no other"
     assert driver.identify(Bus(), driver.ADDRESSES[0]) is False
 
 

@@ -11,7 +11,6 @@ CHANNELS = ("light",)
 BINARY = False
 PERIOD_MS = 1000
 OPTIONS: "Options" = {}
-NEEDS = ()
 
 
 def identify(bus: "Bus", address: int) -> bool:

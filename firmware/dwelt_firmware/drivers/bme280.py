@@ -17,7 +17,6 @@ CHANNELS = ("temperature", "humidity", "pressure")
 BINARY = False
 PERIOD_MS = 5000
 OPTIONS: "Options" = {}
-NEEDS = ()
 
 _ID = const(0xD0)
 _CONFIG = const(0xF5)

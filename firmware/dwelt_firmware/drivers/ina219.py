@@ -12,7 +12,6 @@ CHANNELS = ("voltage", "current", "power")
 BINARY = False
 PERIOD_MS = 1000
 OPTIONS = {"shunt_milliohms": 100}
-NEEDS = ()
 
 _CONFIGURATION = const(0)
 _SHUNT_VOLTAGE = const(1)

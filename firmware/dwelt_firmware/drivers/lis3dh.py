@@ -13,7 +13,6 @@ CHANNELS = ("x", "y", "z")
 BINARY = False
 PERIOD_MS = 200
 OPTIONS = {"range_g": 2}
-NEEDS = ("_axes",)
 
 _WHO_AM_I = const(0x0F)
 _CTRL_REG1 = const(0x20)

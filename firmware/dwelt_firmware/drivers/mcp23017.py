@@ -15,7 +15,6 @@ CHANNELS = ("a0", "a1", "a2", "a3", "a4", "a5", "a6", "b0", "b1", "b2", "b3", "b
 BINARY = True
 PERIOD_MS = 20
 OPTIONS = {"pull_ups": 0x7F7F, "invert": 0}
-NEEDS = ()
 
 _IODIR = const(0x00)
 _IPOL = const(0x02)

@@ -13,7 +13,6 @@ CHANNELS = ("x", "y", "z")
 BINARY = False
 PERIOD_MS = 200
 OPTIONS = {"range_g": 2}
-NEEDS = ("_axes",)
 
 IDENTITIES = (0x68, 0x70, 0x71, 0x72, 0x73, 0x98)  # MPU-6050, 6500, 9250, a copy, 9255, ICM-20689
 _CONFIG = const(0x1A)

@@ -12,7 +12,6 @@ CHANNELS = ("co2", "temperature", "humidity")
 BINARY = False
 PERIOD_MS = 5000
 OPTIONS: "Options" = {}
-NEEDS = ("_sensirion",)
 
 _IS_READY = b"\xe4\xb8"
 

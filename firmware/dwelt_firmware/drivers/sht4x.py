@@ -12,7 +12,6 @@ CHANNELS = ("temperature", "humidity")
 BINARY = False
 PERIOD_MS = 5000
 OPTIONS: "Options" = {}
-NEEDS = ("_sensirion",)
 
 
 def identify(bus: "Bus", address: int) -> bool:

@@ -33,7 +33,7 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8", newline="\n")
     try:
         dwelt(prog_name="dwelt")
-    except UserError as error:
+    except (UserError, OSError) as error:  # the system's own words name the file and the cause
         from dwelt.feedback import say
 
         say(f"Error: {error}")

@@ -28,11 +28,19 @@ def line(message: Message) -> str | None:
         text = f"labelling {message['activity'] or 'nothing'}"
     elif kind == "boot":
         text = "The board has started" + (f", but {message['problem']}." if message["problem"] else ".")
+    elif kind == "status":
+        text = _heading(message, message["port"]) + (
+            f" Problem: {message['problem']}" if message["problem"] else ""
+        )
     elif kind == "link":
         text = message["problem"] or "Connected."
     else:
         return None
     return printable(f"{(message.get('time') or '')[11:19]:<8}  {text}".rstrip())
+
+
+def _heading(status: Message, port: str) -> str:
+    return f"Model {status['model']} on {port}." if status["model"] else f"No model on {port}."
 
 
 def _doing(message: Message) -> str:
@@ -78,8 +86,7 @@ class View:
 
     def parts(self, *, details: bool = False) -> list[Table | str]:
         status = self._status
-        heading = f"Model {status['model']}" if status["model"] else "No model"
-        lines = [f"{heading} on {self._port}."]
+        lines = [_heading(status, self._port)]
         if details:
             memory = f", {status['free_memory'] // 1024} KiB of RAM free" if status["free_memory"] else ""
             uptime = format_duration(1000 * status["uptime"])

@@ -118,7 +118,7 @@ def show_model(facts: dict[str, Any]) -> None:
     show(
         f"Model {facts['id']}: {facts['kind']}, {facts['states']} states. It decides every "
         f"{format_duration(facts['step_ms'])}, and settles within {format_duration(facts['lag_ms'])}.",
-        table(["Activity", "Labelled", "Alert after", "Sensors that matter most"], rows)
+        table(["Activity", "Trained on", "Alert after", "Sensors that matter most"], rows)
         if any(each["labelled_ms"] for each in facts["activities"])
         else "States: " + ", ".join(each["name"] for each in facts["activities"]),
         f"Sensors: {', '.join(sensors)}",
