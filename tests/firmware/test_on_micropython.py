@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from dwelt import synthetic
-from dwelt.board import bundle, pull
+from dwelt.board import bundle, merge, pull
 from dwelt.board.sim import flash_folder
 from dwelt.home.run import stretches_for
 from dwelt.models import open_model
@@ -81,7 +81,7 @@ def test_thirty_days_across_the_tick_wrap(micropython32, compiled, flat, tmp_pat
     segments = sorted(folder.glob("log.*"), key=lambda path: int(path.suffix[1:]))
     assert sum(path.stat().st_size for path in segments) <= 64 * 1024
     batches = [batch for path in segments for batch in pull.parse(path.read_bytes())]
-    pull.store(batches, "UTC", tmp_path / "pulled.csv", None, tmp_path / "labels.csv")
+    merge.store(batches, "UTC", tmp_path / "pulled.csv", None, tmp_path / "labels.csv")
     logged = (tmp_path / "pulled.csv").read_text().splitlines(True)[1 + len(pins) :]
     first = rows.index(logged[0])
     assert len(logged) > 500 and logged == rows[first : first + len(logged)]

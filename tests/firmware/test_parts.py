@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from dwelt.board import pull
+from dwelt.board import merge, pull
 from dwelt.board.sim import SimBoard
 from dwelt.zones import coming_changes, offset_minutes
 from dwelt_firmware import log as log_module
@@ -79,7 +79,7 @@ class Logged:
         batches = [
             b for n in self.log.segments() for b in pull.parse((self.folder / f"log.{n}").read_bytes())
         ]
-        pull.store(batches, "UTC", self.folder / "events.csv", None, self.folder / "labels.csv")
+        merge.store(batches, "UTC", self.folder / "events.csv", None, self.folder / "labels.csv")
         return [line[17:23] + line[29:] for line in (self.folder / "events.csv").read_text().splitlines()[1:]]
 
 

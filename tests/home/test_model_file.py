@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from dwelt.board import pull
+from dwelt.board import merge, pull
 from dwelt.modelfile import pack, unpack
 from dwelt.models import check_model
 from dwelt_firmware.modelfile import ModelError
@@ -84,7 +84,7 @@ def test_inspect_names_the_sensors_that_matter(flat):
 
 def test_a_log_of_format_1_still_gives_its_rows(tmp_path):
     batches = pull.parse((STORED / "format-1.log").read_bytes())
-    pull.store(batches, "UTC", tmp_path / "events.csv", tmp_path / "decisions.csv", tmp_path / "labels.csv")
+    merge.store(batches, "UTC", tmp_path / "events.csv", tmp_path / "decisions.csv", tmp_path / "labels.csv")
     assert (tmp_path / "events.csv").read_text().replace("2026-02-02T00:00:", "").split()[1:] == [
         "01.500+00:00,door,on",
         "03.000+00:00,humidity,61.500",

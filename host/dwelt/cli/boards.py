@@ -69,8 +69,9 @@ def pull(
     output: Path, decisions: Path | None, labels: Path | None, port: str | None, config_path: Path | None
 ) -> None:
     """Fetch the board's log. Pulling again adds only what is new."""
-    from dwelt.board import pull as pulling
     from dwelt.board.link import connect
+    from dwelt.board.merge import store
+    from dwelt.board.pull import fetch
     from dwelt.files import check_output
 
     check_output(output)
@@ -78,8 +79,8 @@ def pull(
         check_output(decisions, output)
     with connect(options.port_name(port, options.load_config(config_path))) as link:
         timezone = link.greet()["timezone"]
-        batches = pulling.fetch(link)
-    pulling.store(batches, timezone, output, decisions, labels or output.with_name("button-labels.csv"))
+        batches = fetch(link)
+    store(batches, timezone, output, decisions, labels or output.with_name("button-labels.csv"))
 
 
 @click.command()
