@@ -150,3 +150,14 @@ def test_the_pico_agrees_on_numeric_sensors_and_alerts(board, flat, tmp_path):
         here = dwelt("run", flat.model, "--events", events, *options)
         assert dwelt("run", flat.model, "--events", events, *options, "--port", board.port).out == here.out
         assert "dinner" in here.out
+
+
+def test_a_model_that_suits_a_pico_can_be_too_large_for_an_esp32(flat, tmp_path):
+    good = unpack(flat.model.read_bytes())
+    tables = {name: good.read(name) for name in ("terms", "index", "rows", "bias", "states0", "edges0")}
+    (tmp_path / "m.dwelt").write_bytes(pack({**good.about, "lag_steps": 2400}, tables))
+    assert "pico" in dwelt("inspect", tmp_path / "m.dwelt", "--json").json["fits"]
+    config = write(tmp_path / "dwelt.toml", '[board]\ntype = "esp32"\n')
+    assert "too large" in refusal(
+        "flash", tmp_path / "m.dwelt", "--config", config, "--port", tmp_path / "none"
+    )

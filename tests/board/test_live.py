@@ -184,3 +184,15 @@ def test_a_batch_erases_two_blocks_at_most(board):
             board.sleep(0.1)
             link.ask("log", again=False)
     assert 30 <= board.stats()["flash_erases"] - before <= 60
+
+
+def test_a_voltage_is_read_and_its_noise_is_not_a_change(board, tmp_path):
+    config = write(tmp_path / "dwelt.toml", CONFIG + '[sensors.dial]\nadc = 26\nevery = "100ms"\n')
+    board.set_adc(26, 0x8000)
+    dwelt("flash", "--config", config, "--port", board.port)
+    for level in 0x8000, 0x8080, 0x4000:
+        board.set_adc(26, level)
+        board.sleep(0.5)
+    assert [float(volts) for volts in pulled(board, tmp_path, "dial")] == pytest.approx(
+        [1.65, 0.825], abs=0.002
+    )
