@@ -4,6 +4,8 @@ import difflib
 import unicodedata
 from collections.abc import Iterable
 
+BINARY = ["off", "on"]  # the values of a switch, in the order that a board numbers them
+
 
 def key(name: str) -> str:
     """What two spellings of one name share. Case, spaces, a last full stop and coding do not count."""

@@ -6,11 +6,10 @@ from collections.abc import Mapping, Sequence
 from dwelt.belief.tables import VITERBI_SHIFT, chain_of, filter_tables, viterbi_tables
 from dwelt.durations import parse_duration
 from dwelt.errors import UserError
-from dwelt.home.sensors import BINARY
 from dwelt.markov.checks import at_least
 from dwelt.markov.parameters import Parameters
 from dwelt.modelfile import pack
-from dwelt.names import key
+from dwelt.names import BINARY, key
 from dwelt_firmware.belief.symbols import MAX_ROWS
 from dwelt_firmware.home.decoder import MAX_STATES
 from dwelt_firmware.home.engine import MAX_LAG

@@ -6,9 +6,8 @@ from dwelt.alerts.limits import limits
 from dwelt.board.wiring import Wiring
 from dwelt.errors import UserError
 from dwelt.feedback import log
-from dwelt.names import key, suggest
+from dwelt.names import BINARY, key, suggest
 
-_BINARY = ["off", "on"]
 _WIRE_DECIMALS = 3  # drivers give thousandths
 
 
@@ -50,7 +49,7 @@ def bind(
                 )
             modelled = None
         numeric = "decimals" in modelled if modelled else bool(sensor["numeric"])
-        values = modelled.get("values", []) if modelled else _BINARY
+        values = modelled.get("values", []) if modelled else BINARY
         sensors.append(
             {**sensor, "numeric": numeric, "deadband": sensor["deadband"] * numeric, "values": values}
         )
@@ -65,7 +64,7 @@ def bind(
 
 def _fits(numeric: bool | None, modelled: dict[str, Any]) -> bool:
     return numeric is None or (
-        "decimals" in modelled if numeric else modelled.get("values", [])[:2] == _BINARY
+        "decimals" in modelled if numeric else modelled.get("values", [])[:2] == BINARY
     )
 
 

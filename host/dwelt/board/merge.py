@@ -31,8 +31,7 @@ def store(batches: list[Batch], timezone: str, output: Path, decisions: Path | N
     last = max((_moment(output, row) for row in _read(output, HEADER)), default=_EPOCH)
     dated, undated = [], []
     for entry in (entry for entry in changes if entry.key[0] in "#="):
-        thousandths = entry.key[0] == "#" and entry.value is not None
-        reading = cell(entry.key[1:]), value_cell(f"{entry.value / 1000:.3f}" if thousandths else entry.value)
+        reading = cell(entry.key[1:]), value_cell(entry.reading)
         if entry.utc is None:
             undated.append((entry.boot, f"{entry.uptime / 1000:.3f}", *reading))
         elif not entry.carried or _EPOCH + timedelta(milliseconds=entry.utc) > last:

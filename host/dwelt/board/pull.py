@@ -23,11 +23,15 @@ def fetch(link: Link) -> list[Batch]:
     segments = link.ask("log")["segments"]
     batches = []
     for segment in counted(segments, len(segments), "Log segments fetched"):
-        content = b""
-        while piece := base64.b64decode(link.ask("log", segment=segment, offset=len(content))["data"]):
-            content += piece
-        batches += parse(content)
+        batches += fetch_segment(link, segment)
     return batches
+
+
+def fetch_segment(link: Link, segment: int) -> list[Batch]:
+    content = b""
+    while piece := base64.b64decode(link.ask("log", segment=segment, offset=len(content))["data"]):
+        content += piece
+    return parse(content)
 
 
 def parse(segment: bytes) -> list[Batch]:
@@ -54,6 +58,11 @@ class Entry:
     key: str
     value: Any
     carried: bool = False  # it began in a part of the log that has been deleted
+
+    @property
+    def reading(self) -> str | None:
+        """A sensor's value as an events file has it. The log keeps numbers in thousandths."""
+        return f"{self.value / 1000:.3f}" if self.key[0] == "#" and self.value is not None else self.value
 
 
 def entries(batches: list[Batch]) -> Iterator[Entry]:

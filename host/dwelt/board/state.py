@@ -11,6 +11,7 @@ from dwelt.config.schema import Config
 from dwelt.errors import UserError
 from dwelt.feedback import log
 from dwelt.models import StoredModel
+from dwelt.names import BINARY
 
 STATE_FORMAT = 1
 _NO_MODEL = {"model": None, "runner": None, "words": 0}
@@ -75,7 +76,7 @@ def next_state(
 
 def _simulated_pins(about: dict[str, Any]) -> Wiring:
     """A pin for each on-off sensor, so that the built-in board needs no config."""
-    names = [sensor["name"] for sensor in about.get("sensors", []) if sensor.get("values") == ["off", "on"]]
+    names = [sensor["name"] for sensor in about.get("sensors", []) if sensor.get("values") == BINARY]
     switch = {"pull": "down", "invert": False, "debounce_ms": 40, "warm_up_ms": 0}
     return {
         "automatic": True,

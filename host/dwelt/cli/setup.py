@@ -38,7 +38,8 @@ def init(
         raise click.BadParameter(str(error), param_hint="--board") from None
     sensors, zone = PRESETS[preset or "flat"], find_zone(timezone).key
     if events:
-        from dwelt.home.sensors import BINARY, Numeric, infer_sensors
+        from dwelt.home.sensors import Numeric, infer_sensors
+        from dwelt.names import BINARY
         from dwelt.recordings.events import read_events
 
         options.refuse("events", preset=preset)

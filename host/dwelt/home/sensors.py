@@ -9,12 +9,11 @@ from numpy.typing import NDArray
 
 from dwelt.errors import UserError
 from dwelt.feedback import log
-from dwelt.names import key, suggest
+from dwelt.names import BINARY, key, suggest
 from dwelt.recordings.events import Events
 from dwelt_firmware.home.features import MAX_SENSORS, MAX_VALUE, MISSING
 
 MAX_VALUES = 16
-BINARY = ["off", "on"]
 
 
 @dataclass(frozen=True)

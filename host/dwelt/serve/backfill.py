@@ -1,10 +1,9 @@
 """Fill a gap in the recording from the board's own log."""
 
-import base64
 from collections.abc import Collection
 
 from dwelt.board.link import Link
-from dwelt.board.pull import Batch, entries, parse
+from dwelt.board.pull import Batch, entries, fetch_segment
 from dwelt.serve.recording import Recording
 
 
@@ -12,10 +11,7 @@ def fetch_since(link: Link, segments: list[int], heard: float | None) -> list[Ba
     """The newest segments, back to one that began before the board was last `heard`."""
     batches: list[Batch] = []
     for segment in reversed(segments):
-        content = b""
-        while piece := base64.b64decode(link.ask("log", segment=segment, offset=len(content))["data"]):
-            content += piece
-        batches[:0] = parse(content)
+        batches[:0] = fetch_segment(link, segment)
         if heard and any(batch["utc"] and batch["utc"] < 1000 * heard for batch in batches):
             break
     return batches
@@ -40,6 +36,5 @@ def fill(
         if entry.boot != boot:
             recording.lose(heard, wired)
             boot = entry.boot
-        value = f"{entry.value / 1000:.3f}" if kind == "#" and entry.value is not None else entry.value
-        (recording.find if entry.carried else recording.add)(time, sensor, value)
+        (recording.find if entry.carried else recording.add)(time, sensor, entry.reading)
     return boot

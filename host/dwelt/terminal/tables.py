@@ -10,7 +10,7 @@ from rich.text import Text
 
 from dwelt.board.catalogue import FIRMWARE_RAM
 from dwelt.durations import format_duration
-from dwelt.names import printable
+from dwelt.names import BINARY, printable
 
 _SCORES = {"precision": "Precision", "recall": "Recall", "f": "F", "accuracy": "Accuracy"}
 
@@ -100,9 +100,7 @@ def show_results(results: Sequence[dict[str, Any]]) -> None:
 
 def show_model(facts: dict[str, Any]) -> None:
     sensors = [
-        name
-        if values == ["off", "on"]
-        else f"{name} ({values if isinstance(values, str) else ', '.join(values)})"
+        name if values == BINARY else f"{name} ({values if isinstance(values, str) else ', '.join(values)})"
         for name, values in facts["sensors"].items()
     ]
     rows = (
